@@ -59,6 +59,11 @@ if(Protobuf_FOUND AND Protobuf_PROTOC_EXECUTABLE)
                                                   COMPILE_OPTIONS -isystem${generated})
 endif()
 
+# Only an ns-3 tree can have MPI.
+if(ENABLE_MPI)
+  list(APPEND gpu_rdma_links ${libmpi} MPI::MPI_CXX)
+endif()
+
 build_lib(
   LIBNAME gpu-rdma
   SOURCE_FILES ${gpu_rdma_sources}

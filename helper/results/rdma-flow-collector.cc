@@ -5,6 +5,8 @@
 
 #include "rdma-ideal-time.h"
 
+#include "ns3/rdma-processes.h"
+
 namespace ns3::rdma
 {
 
@@ -38,13 +40,41 @@ FlowCollector::FlowCollector(const Fabric& fabric,
 }
 
 const std::vector<FlowResult>&
-FlowCollector::GetResults() const
+FlowCollector::GetResults()
 {
+    for (const FlowRecord& record : Processes::Gather(std::exchange(m_ends, {})))
+    {
+        Enter(record);
+    }
+    for (const uint32_t flow : Processes::Gather(std::exchange(m_resends, {})))
+    {
+        ++m_results.at(flow).resentPackets;
+    }
     return m_results;
+}
+
+std::vector<FlowResult>
+FlowCollector::TakeResults()
+{
+    GetResults();
+    return std::move(m_results);
 }
 
 void
 FlowCollector::OnFlowEnd(const FlowRecord& record)
+{
+    if (Processes::GetCount() > 1)
+    {
+        m_ends.push_back(record);
+    }
+    else
+    {
+        Enter(record);
+    }
+}
+
+void
+FlowCollector::Enter(const FlowRecord& record)
 {
     FlowResult& result = m_results.at(record.flow);
     result.flow.start = TimeStep(record.start);
@@ -61,7 +91,14 @@ FlowCollector::OnFlowEnd(const FlowRecord& record)
 void
 FlowCollector::OnResend(uint32_t flow)
 {
-    ++m_results.at(flow).resentPackets;
+    if (Processes::GetCount() > 1)
+    {
+        m_resends.push_back(flow);
+    }
+    else
+    {
+        ++m_results.at(flow).resentPackets;
+    }
 }
 
 } // namespace ns3::rdma

@@ -44,14 +44,21 @@ class FlowCollector
     FlowCollector(const FlowCollector&) = delete;
     FlowCollector& operator=(const FlowCollector&) = delete;
 
-    /// @return A result for each flow, in their order.
-    const std::vector<FlowResult>& GetResults() const;
+    /// @return A result for each flow, in their order. Under MPI, every process must call it.
+    const std::vector<FlowResult>& GetResults();
+
+    /// The same without a copy, once the run is over.
+    std::vector<FlowResult> TakeResults();
 
   private:
     void OnFlowEnd(const FlowRecord& record);
     void OnResend(uint32_t flow);
+    void Enter(const FlowRecord& record);
 
     std::vector<FlowResult> m_results;
+    // With several processes, reports wait here until all are gathered.
+    std::vector<FlowRecord> m_ends;
+    std::vector<uint32_t> m_resends;
 };
 
 } // namespace ns3::rdma

@@ -6,6 +6,7 @@
 #include "ns3/rdma-murmur-ecmp.h"
 #include "ns3/rdma-path-walk.h"
 #include "ns3/rdma-pfc.h"
+#include "ns3/rdma-processes.h"
 
 #include <iomanip>
 #include <tuple>
@@ -73,13 +74,20 @@ HpccOutput::WriteFct(std::ostream& out, const std::vector<FlowResult>& results) 
 }
 
 void
+HpccOutput::Finish()
+{
+    m_pauses = Processes::Gather(std::move(m_pauses));
+    std::stable_sort(m_pauses.begin(),
+                     m_pauses.end(),
+                     [](const PauseEvent& a, const PauseEvent& b) {
+                         return std::tie(a.time, a.node) < std::tie(b.time, b.node);
+                     });
+}
+
+void
 HpccOutput::WritePfc(std::ostream& out) const
 {
-    std::vector<PauseEvent> events = m_pauses;
-    std::stable_sort(events.begin(), events.end(), [](const PauseEvent& a, const PauseEvent& b) {
-        return std::tie(a.time, a.node) < std::tie(b.time, b.node);
-    });
-    for (const PauseEvent& event : events)
+    for (const PauseEvent& event : m_pauses)
     {
         // Its interface 0 is the loopback.
         out << TimeStep(event.time).GetNanoSeconds() << ' ' << event.node << ' ' << event.isSwitch

@@ -24,6 +24,9 @@ class HpccOutput
     HpccOutput(const HpccOutput&) = delete;
     HpccOutput& operator=(const HpccOutput&) = delete;
 
+    /// Call it once, after the run and before writing. Under MPI, every process must.
+    void Finish();
+
     /// Writes the finished flows, in the order of finishing, with that simulator's ideal time.
     void WriteFct(std::ostream& out, const std::vector<FlowResult>& results) const;
 

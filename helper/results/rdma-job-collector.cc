@@ -3,93 +3,71 @@
 
 #include "rdma-job-collector.h"
 
+#include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
+#include "ns3/rdma-verbs-transport.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace ns3::rdma
 {
 
-void
-JobCollector::Milestone::Reach(Tick time)
+namespace
 {
-    ++ranks;
-    first = std::min(first, time);
-    last = std::max(last, time);
+
+std::shared_ptr<const JobPlan>
+GetCommonPlan(const ApplicationContainer& ranks)
+{
+    std::shared_ptr<const JobPlan> plan;
+    for (uint32_t number = 0; number < ranks.GetN(); ++number)
+    {
+        const Ptr<JobRank> rank = DynamicCast<JobRank>(ranks.Get(number));
+        if (!rank || rank->GetPlan()->GetRankCount() != ranks.GetN() || rank->GetRank() != number ||
+            (plan && plan != rank->GetPlan()))
+        {
+            throw SetupError("a JobCollector needs all the ranks of one job, in order");
+        }
+        plan = rank->GetPlan();
+    }
+    if (!plan)
+    {
+        throw SetupError("a JobCollector needs at least one rank");
+    }
+    return plan;
 }
 
-std::optional<Time>
-JobCollector::Milestone::GetLast(uint32_t all) const
-{
-    return ranks == all ? std::optional(TimeStep(last)) : std::nullopt;
-}
+} // namespace
 
 JobCollector::JobCollector(const ApplicationContainer& ranks)
+    : m_tally(GetCommonPlan(ranks))
 {
     for (auto application = ranks.Begin(); application != ranks.End(); ++application)
     {
         const Ptr<JobRank> rank = DynamicCast<JobRank>(*application);
-        if (!rank || rank->GetPlan()->GetRankCount() != ranks.GetN() ||
-            rank->GetRank() != m_ranks.size() || (m_plan && m_plan != rank->GetPlan()))
-        {
-            throw SetupError("a JobCollector needs all the ranks of one job, in order");
-        }
-        m_plan = rank->GetPlan();
-        m_ranks.emplace_back(*rank->GetNode()->GetObject<Nic>(),
-                             m_plan->GetSettings().messaging.job);
-        rank->TraceConnectWithoutContext("TaskStart",
-                                         MakeCallback(&JobCollector::OnTaskStart, this));
-        rank->TraceConnectWithoutContext("TaskEnd", MakeCallback(&JobCollector::OnTaskEnd, this));
+        const MessagingOptions& messaging = rank->GetPlan()->GetSettings().messaging;
+        // IP traffic is in a class that nothing pauses.
+        m_canBePaused = messaging.transport == VerbsTransport::GetTypeId();
+        m_pauses.emplace_back(*rank->GetNode()->GetObject<Nic>(), messaging.job);
+        rank->TraceConnectWithoutContext("TaskStart", MakeCallback(&JobCollector::OnTask, this));
+        rank->TraceConnectWithoutContext("TaskEnd", MakeCallback(&JobCollector::OnTask, this));
         rank->TraceConnectWithoutContext("IterationEnd",
                                          MakeCallback(&JobCollector::OnIterationEnd, this));
         rank->TraceConnectWithoutContext("End", MakeCallback(&JobCollector::OnRankEnd, this));
     }
-    if (!m_plan)
-    {
-        throw SetupError("a JobCollector needs at least one rank");
-    }
 }
 
 void
-JobCollector::OnTaskStart(const TaskRecord& record)
+JobCollector::OnTask(const TaskRecord& record)
 {
-    m_start.Reach(record.start);
-    RankState& rank = m_ranks[record.rank];
-    // IP traffic is in a class that nothing pauses.
-    rank.pauses.SetRunning(m_plan->GetSettings().messaging.transport ==
-                           VerbsTransport::GetTypeId());
-    if (record.call == NO_CALL)
+    m_pauses[record.rank].SetRunning(m_canBePaused);
+    if (Processes::GetCount() > 1)
     {
-        rank.computingSince = rank.computing++ == 0 ? record.start : rank.computingSince;
-        return;
+        m_tasks.push_back(record);
     }
-    const Group& group = m_plan->GetGroup(record.call);
-    CallRecord& call = m_calls[{record.iteration, record.call}];
-    call.entry.Reach(record.start);
-    call.entries.resize(group.GetSize(), NEVER);
-    call.entries[group.FindRank(record.rank)] = record.start;
-    if (call.entry.ranks == group.GetSize())
+    else
     {
-        std::vector<std::vector<Tick>> byNode(group.GetIslandCount());
-        for (uint32_t place = 0; place < group.GetSize(); ++place)
-        {
-            byNode[group.GetIsland(place)].push_back(call.entries[place]);
-        }
-        call.imbalance = MeasureImbalance(byNode);
-        call.entries = std::vector<Tick>();
-    }
-}
-
-void
-JobCollector::OnTaskEnd(const TaskRecord& record)
-{
-    if (record.call != NO_CALL)
-    {
-        CallRecord& call = m_calls[{record.iteration, record.call}];
-        call.exit.Reach(record.end);
-        call.rankTicks += record.end - record.start;
-    }
-    else if (RankState& rank = m_ranks[record.rank]; --rank.computing == 0)
-    {
-        rank.computed += record.end - rank.computingSince;
+        m_tally.AddTask(record);
     }
 }
 
@@ -98,116 +76,70 @@ JobCollector::OnIterationEnd(
     uint32_t iteration,
     Time end) // NOLINT(performance-unnecessary-value-param): the trace's signature
 {
-    m_iterationEnds.resize(std::max<std::size_t>(m_iterationEnds.size(), iteration + 1));
-    m_iterationEnds[iteration].Reach(end.GetTimeStep());
+    if (Processes::GetCount() > 1)
+    {
+        m_iterationEnds.push_back({iteration, end.GetTimeStep()});
+    }
+    else
+    {
+        m_tally.AddIterationEnd(iteration, end.GetTimeStep());
+    }
 }
 
 void
 JobCollector::OnRankEnd(const RankRecord& record)
 {
-    m_ranks[record.rank].pauses.SetRunning(false);
-    m_doneRanks += record.status == WorkStatus::DONE ? 1 : 0;
-    if (record.status > m_worst.status ||
-        (record.status == m_worst.status && record.rank < m_worst.rank))
-    {
-        m_worst = record;
-    }
+    m_pauses[record.rank].SetRunning(false);
+    m_rankEnds.push_back(record);
 }
 
-std::vector<CollectiveResult>
-JobCollector::GetCollectives() const
+void
+JobCollector::AddRankEnds(JobTally& tally) const
 {
-    std::vector<CollectiveResult> results;
-    for (const auto& [key, call] : m_calls)
+    struct PlainEnd
     {
-        const JobPlan::PlannedCall& planned = m_plan->GetCall(key.second);
-        const Group& group = m_plan->GetGroup(key.second);
-        const uint32_t ranks = group.GetSize();
-        results.push_back({key.first,
-                           planned.step,
-                           group.GetJobRank(0),
-                           planned.task->call.kind,
-                           planned.algorithm->GetAlgorithm(),
-                           ranks,
-                           planned.task->call.bytes,
-                           TimeStep(call.entry.first),
-                           call.entry.GetLast(ranks),
-                           call.exit.GetLast(ranks),
-                           call.exit.ranks == ranks
-                               ? std::optional(TimeStep(std::llround(call.rankTicks / ranks)))
-                               : std::nullopt,
-                           call.imbalance});
-    }
-    std::stable_sort(results.begin(),
-                     results.end(),
-                     [](const CollectiveResult& a, const CollectiveResult& b) {
-                         return std::tie(a.iteration, a.step) < std::tie(b.iteration, b.step);
-                     });
-    return results;
-}
-
-/// Of the calls that lack a rank, the one that has waited longest is the likeliest cause.
-std::string
-JobCollector::DescribeAbsence() const
-{
-    const auto getWait = [](const auto& call) {
-        return call.second.entries.empty() ? NEVER : call.second.entry.first;
+        uint32_t rank;
+        WorkStatus status;
+        Tick start;
+        std::size_t problemSize;
     };
-    const auto oldest =
-        std::min_element(m_calls.begin(), m_calls.end(), [&](const auto& a, const auto& b) {
-            return getWait(a) < getWait(b);
-        });
-    if (oldest == m_calls.end() || oldest->second.entries.empty())
+
+    std::vector<PlainEnd> ends;
+    std::vector<char> problems;
+    for (const RankRecord& record : m_rankEnds)
     {
-        return "";
+        ends.push_back({record.rank, record.status, record.start, record.problem.size()});
+        problems.insert(problems.end(), record.problem.begin(), record.problem.end());
     }
-    const auto [iteration, number] = oldest->first;
-    const std::vector<Tick>& entries = oldest->second.entries;
-    const std::size_t others = entries.size() - oldest->second.entry.ranks - 1;
-    return Concat("; rank ",
-                  m_plan->GetGroup(number).GetJobRank(
-                      std::find(entries.begin(), entries.end(), NEVER) - entries.begin()),
-                  others > 0 ? Concat(" and ", others, " more") : "",
-                  " never joined the ",
-                  m_plan->GetCall(number).task->call.Describe(),
-                  " of iteration ",
-                  iteration);
+    problems = Processes::Gather(problems);
+    const char* problem = problems.data();
+    for (const PlainEnd& end : Processes::Gather(ends))
+    {
+        tally.AddRankEnd({end.rank, end.status, end.start, {problem, problem + end.problemSize}});
+        problem += end.problemSize;
+    }
 }
 
 JobResult
 JobCollector::GetResult() const
 {
-    const JobSettings& settings = m_plan->GetSettings();
-    const uint32_t ranks = m_plan->GetRankCount();
-    const bool started = m_start.first != NEVER;
-    const WorkStatus status =
-        std::max(m_worst.status, m_doneRanks < ranks ? WorkStatus::STOPPED : WorkStatus::DONE);
-    JobResult job{settings.name,
-                  ranks,
-                  settings.iterations,
-                  status,
-                  m_worst.problem + DescribeAbsence(),
-                  TimeStep(started ? m_start.first : m_worst.start)};
+    JobTally tally = m_tally;
+    Processes::ForEach(m_tasks, [&](const TaskRecord& record) { tally.AddTask(record); });
+    Processes::ForEach(m_iterationEnds, [&](const IterationEnd& end) {
+        tally.AddIterationEnd(end.iteration, end.time);
+    });
+    AddRankEnds(tally);
 
-    long double computed = 0;
+    std::vector<Tick> pausedTimes(m_pauses.size());
+    std::transform(m_pauses.begin(),
+                   m_pauses.end(),
+                   pausedTimes.begin(),
+                   std::mem_fn(&PauseClock::GetTotal));
     long double paused = 0;
-    for (const RankState& rank : m_ranks)
-    {
-        computed += rank.computed;
-        paused += rank.pauses.GetTotal();
-    }
-    job.computeTime = TimeStep(std::llround(computed / ranks));
-    job.pausedTime = TimeStep(std::llround(paused / ranks));
+    Processes::ForEach(pausedTimes, [&](Tick time) { paused += time; });
 
-    std::optional<Time> start = started ? std::optional(job.start) : std::nullopt;
-    for (uint32_t i = 0; start && i < settings.iterations; ++i)
-    {
-        const std::optional<Time> end =
-            i < m_iterationEnds.size() ? m_iterationEnds[i].GetLast(ranks) : std::nullopt;
-        job.iterations.push_back({*start, end ? std::optional(*end - *start) : std::nullopt});
-        start = end;
-    }
-    job.collectives = GetCollectives();
+    JobResult job = tally.GetResult();
+    job.pausedTime = TimeStep(std::llround(paused / job.ranks));
     return job;
 }
 

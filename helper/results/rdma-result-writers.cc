@@ -7,6 +7,7 @@
 
 #include "ns3/rdma-setup-error.h"
 
+#include <boost/algorithm/string/join.hpp>
 #include <string>
 #include <utility>
 
@@ -53,15 +54,26 @@ Quote(const std::string& word)
     return '"' + word + '"';
 }
 
-void
-WriteObject(std::ostream& out, const std::vector<std::pair<std::string, std::string>>& members)
+using Members = std::vector<std::pair<std::string, std::string>>;
+
+std::string
+FormatObject(const Members& members, const std::string& indent = "")
 {
-    const char* separator = "{\n";
+    std::string text;
     for (const auto& [key, value] : members)
     {
-        out << std::exchange(separator, ",\n") << "  " << Quote(key) << ": " << value;
+        text += Concat(text.empty() ? "{\n" : ",\n", indent, "  ", Quote(key), ": ", value);
     }
-    out << "\n}\n";
+    return Concat(text, "\n", indent, "}");
+}
+
+Members
+ListCosts(const ProcessCost& cost)
+{
+    return {{"setup_cpu_s", FormatFixed(cost.setupCpuSeconds, 6)},
+            {"run_cpu_s", FormatFixed(cost.runCpuSeconds, 6)},
+            {"peak_rss_bytes", Concat(cost.peakResidentBytes)},
+            {"events", Concat(cost.events)}};
 }
 
 } // namespace
@@ -190,34 +202,46 @@ void
 WriteSummaryJson(std::ostream& out, const RunResults& results)
 {
     const FabricTotals& totals = results.totals;
-    WriteObject(out,
-                {{"status", Quote(ToString(results.outcome.status))},
-                 {"simulated_ns", FormatNanoseconds(results.outcome.end)},
-                 {"data_packets", Concat(totals.dataPackets)},
-                 {"data_packet_hops", Concat(totals.dataPacketHops)},
-                 {"drops", Concat(totals.drops)},
-                 {"pauses", Concat(totals.pauses)},
-                 {"ecn_marks", Concat(totals.ecnMarks)},
-                 {"retransmitted_packets", Concat(totals.resentPackets)},
-                 {"max_queue_bytes", Concat(totals.maxQueueBytes)},
-                 {"job_pauses", Concat(totals.jobPauses)},
-                 {"cnps", Concat(totals.cnps)},
-                 {"timeouts", Concat(totals.timeouts)},
-                 {"delivered_bytes", Concat(totals.deliveredBytes)}});
+    out << FormatObject({{"status", Quote(ToString(results.outcome.status))},
+                         {"simulated_ns", FormatNanoseconds(results.outcome.end)},
+                         {"data_packets", Concat(totals.dataPackets)},
+                         {"data_packet_hops", Concat(totals.dataPacketHops)},
+                         {"drops", Concat(totals.drops)},
+                         {"pauses", Concat(totals.pauses)},
+                         {"ecn_marks", Concat(totals.ecnMarks)},
+                         {"retransmitted_packets", Concat(totals.resentPackets)},
+                         {"max_queue_bytes", Concat(totals.maxQueueBytes)},
+                         {"job_pauses", Concat(totals.jobPauses)},
+                         {"cnps", Concat(totals.cnps)},
+                         {"timeouts", Concat(totals.timeouts)},
+                         {"delivered_bytes", Concat(totals.deliveredBytes)}})
+        << "\n";
 }
 
 void
 WriteRunJson(std::ostream& out, const RunCost& cost)
 {
-    WriteObject(out,
-                {{"gpu_rdma_version", Quote(GPU_RDMA_VERSION)},
-                 {"ns3_version", Quote(GPU_RDMA_NS3_VERSION)},
-                 {"format_version", Concat(FORMAT_VERSION)},
-                 {"engine", Quote(cost.engine)},
-                 {"setup_cpu_s", FormatFixed(cost.setupCpuSeconds, 6)},
-                 {"run_cpu_s", FormatFixed(cost.runCpuSeconds, 6)},
-                 {"peak_rss_bytes", Concat(cost.peakResidentBytes)},
-                 {"events", Concat(cost.events)}});
+    ProcessCost total;
+    std::vector<std::string> processes;
+    for (const ProcessCost& process : cost.processes)
+    {
+        total.setupCpuSeconds += process.setupCpuSeconds;
+        total.runCpuSeconds += process.runCpuSeconds;
+        total.peakResidentBytes = std::max(total.peakResidentBytes, process.peakResidentBytes);
+        total.events += process.events;
+        processes.push_back(FormatObject(ListCosts(process), "    "));
+    }
+    Members members{{"gpu_rdma_version", Quote(GPU_RDMA_VERSION)},
+                    {"ns3_version", Quote(GPU_RDMA_NS3_VERSION)},
+                    {"format_version", Concat(FORMAT_VERSION)},
+                    {"engine", Quote(cost.engine)}};
+    for (const auto& member : ListCosts(total))
+    {
+        members.push_back(member);
+    }
+    members.emplace_back("run_wall_s", FormatFixed(cost.runWallSeconds, 6));
+    members.emplace_back("processes", "[\n    " + boost::join(processes, ",\n    ") + "\n  ]");
+    out << FormatObject(members) << "\n";
 }
 
 } // namespace ns3::rdma

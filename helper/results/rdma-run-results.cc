@@ -3,6 +3,8 @@
 
 #include "rdma-run-results.h"
 
+#include "ns3/rdma-processes.h"
+
 #include <algorithm>
 
 namespace ns3::rdma
@@ -40,6 +42,22 @@ SumCounters(const Fabric& fabric)
         totals.timeouts += counters.timeouts;
         totals.deliveredBytes += counters.deliveredBytes;
     }
+    // What other processes run stays at zero here.
+    for (uint64_t* count : {&totals.dataPackets,
+                            &totals.dataPacketHops,
+                            &totals.drops,
+                            &totals.pauses,
+                            &totals.jobPauses,
+                            &totals.ecnMarks,
+                            &totals.cnps,
+                            &totals.resentPackets,
+                            &totals.timeouts,
+                            &totals.deliveredBytes})
+    {
+        *count = Processes::Sum(*count);
+    }
+    const std::vector<uint64_t> peaks = Processes::Gather(std::vector{totals.maxQueueBytes});
+    totals.maxQueueBytes = *std::max_element(peaks.begin(), peaks.end());
     return totals;
 }
 

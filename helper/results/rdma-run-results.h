@@ -44,14 +44,21 @@ struct RunResults
     std::vector<JobResult> jobs;
 };
 
-/// What a run cost. Unlike its results, this differs from one run to the next.
-struct RunCost
+/// What a run cost one process.
+struct ProcessCost
 {
     double setupCpuSeconds{0};
     double runCpuSeconds{0};
     uint64_t peakResidentBytes{0};
     uint64_t events{0};
+};
+
+/// What a run cost. Unlike its results, this differs from one run to the next.
+struct RunCost
+{
     std::string engine;
+    double runWallSeconds{0};
+    std::vector<ProcessCost> processes;
 };
 
 } // namespace ns3::rdma

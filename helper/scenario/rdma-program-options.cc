@@ -46,9 +46,9 @@ void
 SetEngine(ProgramOptions& options, const std::string& engine)
 {
     options.engine = boost::to_lower_copy(engine);
-    if (options.engine != "batched" && options.engine != "default")
+    if (options.engine != "batched" && options.engine != "default" && options.engine != "mpi")
     {
-        throw SetupError("this engine is not available; the choices are batched, default");
+        throw SetupError("no engine has this name; the choices are batched, default, mpi");
     }
 }
 
@@ -92,7 +92,7 @@ ListOptions(ProgramOptions& options)
          [&](Text value) { AddOverride(options, value); }},
         {"out", "The folder for results", options.out, [&](Text value) { options.out = value; }},
         {"engine",
-         "batched, or default for ns-3's own simulator",
+         "batched, default for ns-3's own simulator, or mpi under mpirun",
          options.engine,
          [&](Text value) { SetEngine(options, value); }},
         {"pcap",

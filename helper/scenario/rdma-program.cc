@@ -12,10 +12,12 @@
 #include "ns3/rdma-batched-simulator-impl.h"
 #include "ns3/rdma-hpcc-output.h"
 #include "ns3/rdma-pcap-capture.h"
+#include "ns3/rdma-processes.h"
 #include "ns3/rdma-result-folder.h"
 #include "ns3/rdma-result-table.h"
 #include "ns3/rdma-result-text.h"
 
+#include <chrono>
 #include <csignal>
 #include <ctime>
 #include <fstream>
@@ -50,6 +52,13 @@ void
 OnSignal(int /* signal */)
 {
     g_interrupted = 1;
+}
+
+/// Under MPI, one process speaks and writes for all.
+bool
+IsSpeaker()
+{
+    return Processes::GetOwn() == 0;
 }
 
 void
@@ -116,14 +125,12 @@ SelectEngine(const ProgramOptions& options, const Scenario& scenario)
     }
 }
 
-int
-Simulate(const ProgramOptions& options)
+Scenario
+ReadInput(const ProgramOptions& options, const std::string& name)
 {
-    const std::string name = options.scenario.value_or(options.hpccConfig.value_or(DEMO_NAME));
-    const Scenario scenario = options.hpccConfig ? ReadHpccConfig(name, options.overrides)
-                              : options.scenario
-                                  ? ReadScenarioFile(*options.scenario, options.overrides)
-                                  : ReadScenario(DEMO, DEMO_NAME, ".", options.overrides);
+    Scenario scenario = options.hpccConfig ? ReadHpccConfig(name, options.overrides)
+                        : options.scenario ? ReadScenarioFile(*options.scenario, options.overrides)
+                                           : ReadScenario(DEMO, DEMO_NAME, ".", options.overrides);
     for (const uint32_t node : options.pcapNodes)
     {
         if (node >= scenario.topology.GetNodeCount())
@@ -135,6 +142,20 @@ Simulate(const ProgramOptions& options)
                              " nodes");
         }
     }
+    return scenario;
+}
+
+int
+Simulate(const ProgramOptions& options)
+{
+    if (options.engine == "mpi")
+    {
+        Processes::Start();
+    }
+    const bool quiet = options.quiet || !IsSpeaker();
+    const std::string name = options.scenario.value_or(options.hpccConfig.value_or(DEMO_NAME));
+    Scenario scenario;
+    Processes::SetUpTogether([&] { scenario = ReadInput(options, name); });
     SelectEngine(options, scenario);
     std::optional<ScenarioRun> run;
     try
@@ -145,23 +166,29 @@ Simulate(const ProgramOptions& options)
     {
         throw SetupError(name, ": ", error.what());
     }
-    const ResultFolder folder(options.out);
-    for (const uint32_t node : std::set(options.pcapNodes.begin(), options.pcapNodes.end()))
-    {
-        CapturePcap(run->GetFabric().GetNodes().Get(node),
-                    folder.GetPath(Concat("node-", node, ".pcap")));
-    }
+    std::optional<ResultFolder> folder;
+    Processes::SetUpTogether([&] {
+        folder.emplace(options.out);
+        for (const uint32_t number : std::set(options.pcapNodes.begin(), options.pcapNodes.end()))
+        {
+            if (const Ptr<Node> node = run->GetFabric().GetNodes().Get(number);
+                Processes::Runs(node))
+            {
+                CapturePcap(node, folder->GetPath(Concat("node-", number, ".pcap")));
+            }
+        }
+    });
     std::optional<HpccOutput> hpcc;
     std::vector<ResultFile> more;
     if (scenario.hpccOutput)
     {
         hpcc.emplace(run->GetFabric(), scenario.flows.GetFlows());
     }
-    for (const std::string& warning : scenario.warnings)
+    for (std::size_t i = 0; IsSpeaker() && i < scenario.warnings.size(); ++i)
     {
-        Report("warning", warning);
+        Report("warning", scenario.warnings[i]);
     }
-    if (!options.quiet)
+    if (!quiet)
     {
         std::cout << "Simulating " << FormatPrintable(name) << " on "
                   << run->GetFabric().GetHosts().GetN() << " hosts\n"
@@ -169,14 +196,18 @@ Simulate(const ProgramOptions& options)
     }
 
     const double setupSeconds = GetCpuSeconds();
-    RunResults results = RunWithProgress(*run, scenario, options.quiet);
-    const RunCost cost{setupSeconds,
-                       GetCpuSeconds() - setupSeconds,
-                       GetPeakResidentBytes(),
-                       Simulator::GetEventCount(),
-                       options.engine};
+    const auto start = std::chrono::steady_clock::now();
+    RunResults results = RunWithProgress(*run, scenario, quiet);
+    const RunCost cost{
+        options.engine,
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+        Processes::Gather<ProcessCost>({{setupSeconds,
+                                         GetCpuSeconds() - setupSeconds,
+                                         GetPeakResidentBytes(),
+                                         Simulator::GetEventCount()}})};
     if (hpcc)
     {
+        hpcc->Finish();
         more = {{scenario.hpccOutput->fct,
                  [&](std::ostream& out) { hpcc->WriteFct(out, results.flows); }},
                 {scenario.hpccOutput->pfc, [&](std::ostream& out) { hpcc->WritePfc(out); }}};
@@ -185,24 +216,29 @@ Simulate(const ProgramOptions& options)
     {
         run.reset();
         RunJobsAlone(scenario, results, [&](ScenarioRun& alone) {
-            return g_interrupted != 0 ? RunResults()
-                                      : RunWithProgress(alone, scenario, options.quiet);
+            return Processes::Sum(g_interrupted) != 0 ? RunResults()
+                                                      : RunWithProgress(alone, scenario, quiet);
         });
+    }
+    const bool finished = results.outcome.status == WorkStatus::DONE;
+    if (!IsSpeaker())
+    {
+        return finished ? EXIT_SUCCESS : EXIT_UNFINISHED;
     }
 
     // The table comes first, so that a full disk does not cost the user all results.
     std::signal(SIGPIPE, SIG_IGN);
-    if (!options.quiet)
+    if (!quiet)
     {
         PrintResultTable(std::cout, results);
     }
-    folder.Write(results, cost, scenario.json, more);
-    if (!options.quiet)
+    folder->Write(results, cost, scenario.json, more);
+    if (!quiet)
     {
         std::cout << "Results are in " << FormatPrintable(options.out) << " ("
                   << FormatFixed(GetCpuSeconds(), 1) << " s of CPU)" << std::endl;
     }
-    if (results.outcome.status == WorkStatus::DONE)
+    if (finished)
     {
         return EXIT_SUCCESS;
     }
@@ -223,14 +259,19 @@ RunProgram(int argc, const char* const* argv)
     }
     catch (const SetupError& error)
     {
-        Report("error", error.what());
+        if (IsSpeaker())
+        {
+            Report("error", error.what());
+        }
         status = EXIT_BAD_INPUT;
     }
     catch (const std::exception& error)
     {
         Report("error", error.what());
+        Processes::AbortOthers(status);
     }
     Simulator::Destroy();
+    Processes::Finish();
     return status;
 }
 

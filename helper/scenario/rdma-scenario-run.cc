@@ -4,6 +4,7 @@
 #include "rdma-scenario-run.h"
 
 #include "ns3/config.h"
+#include "ns3/rdma-processes.h"
 #include "ns3/rng-seed-manager.h"
 #include "ns3/uinteger.h"
 
@@ -123,7 +124,7 @@ ScenarioRun::Run()
     RunResults results;
     results.outcome = m_supervisor->Run(m_fabric);
     results.totals = SumCounters(m_fabric);
-    results.flows = m_flows->GetResults();
+    results.flows = m_flows->TakeResults();
     for (const auto& job : m_jobs)
     {
         results.jobs.push_back(
@@ -143,7 +144,7 @@ RunJobsAlone(const Scenario& scenario,
         {
             continue;
         }
-        Simulator::Destroy();
+        Processes::Restart();
         ScenarioRun alone(scenario, i);
         const std::vector<JobResult> jobs = run(alone).jobs;
         if (jobs.empty())

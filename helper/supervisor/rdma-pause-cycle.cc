@@ -3,7 +3,11 @@
 
 #include "rdma-pause-cycle.h"
 
+#include "ns3/rdma-processes.h"
+#include "ns3/rdma-switch.h"
+
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace ns3::rdma
@@ -12,35 +16,74 @@ namespace ns3::rdma
 namespace
 {
 
-/// @return A blocked port of the next switch that holds frames from this port, or null.
-const Port*
-FindBlocker(const Port& port)
+/// A blocked port, and a port of the next switch that holds back frames from it.
+struct Wait
 {
-    const Port& ingress = port.GetPeer();
-    if (const Ptr<Switch> next = ingress.GetNode()->GetObject<Switch>())
+    uint32_t port;
+    uint32_t blocker;
+};
+
+/// Only the process that runs the next switch sees its queues.
+std::vector<Wait>
+ListWaits(const Fabric& fabric, const std::vector<uint32_t>& blocked)
+{
+    std::map<const Port*, uint32_t> numbers;
+    for (uint32_t number = 0; !blocked.empty() && number < fabric.GetPorts().size(); ++number)
     {
-        for (const Ptr<Port>& egress : next->GetPorts())
+        numbers.emplace(PeekPointer(fabric.GetPorts()[number]), number);
+    }
+    std::vector<Wait> waits;
+    for (const uint32_t number : blocked)
+    {
+        const Port& ingress = fabric.GetPorts()[number]->GetPeer();
+        if (const Ptr<Switch> next = ingress.GetNode()->GetObject<Switch>())
         {
-            if (egress->IsHoldingBack(ingress.GetIndex()))
+            const auto blocker = std::find_if(
+                next->GetPorts().begin(),
+                next->GetPorts().end(),
+                [&](const Ptr<Port>& egress) { return egress->IsHoldingBack(ingress.GetIndex()); });
+            if (blocker != next->GetPorts().end())
             {
-                return PeekPointer(egress);
+                waits.push_back({number, numbers.at(PeekPointer(*blocker))});
             }
         }
     }
-    return nullptr;
+    return Processes::Gather(waits);
 }
 
 } // namespace
 
 std::vector<uint32_t>
+ListBlockedPorts(const Fabric& fabric)
+{
+    std::vector<uint32_t> blocked;
+    for (uint32_t number = 0; number < fabric.GetPorts().size(); ++number)
+    {
+        const Port& port = *fabric.GetPorts()[number];
+        if (port.GetBlocked() != 0 && Processes::Runs(port.GetNode()))
+        {
+            blocked.push_back(number);
+        }
+    }
+    blocked = Processes::Gather(blocked);
+    std::sort(blocked.begin(), blocked.end());
+    return blocked;
+}
+
+std::vector<uint32_t>
 FindPauseCycle(const Fabric& fabric)
 {
-    std::set<const Port*> seen;
-    for (const Ptr<Port>& start : fabric.GetPorts())
+    const std::vector<uint32_t> blocked = ListBlockedPorts(fabric);
+    std::map<uint32_t, uint32_t> blockers;
+    for (const Wait& wait : ListWaits(fabric, blocked))
     {
-        std::vector<const Port*> chain;
-        const Port* port = start->GetBlocked() != 0 ? PeekPointer(start) : nullptr;
-        for (; port != nullptr && seen.insert(port).second; port = FindBlocker(*port))
+        blockers.emplace(wait.port, wait.blocker);
+    }
+    std::set<uint32_t> seen;
+    for (uint32_t port : blocked)
+    {
+        std::vector<uint32_t> chain;
+        for (; blockers.count(port) > 0 && seen.insert(port).second; port = blockers[port])
         {
             chain.push_back(port);
         }
@@ -48,7 +91,7 @@ FindPauseCycle(const Fabric& fabric)
         for (auto member = std::find(chain.begin(), chain.end(), port); member != chain.end();
              ++member)
         {
-            cycle.push_back((*member)->GetNode()->GetId());
+            cycle.push_back(fabric.GetPorts()[*member]->GetNode()->GetId());
         }
         if (!cycle.empty())
         {

@@ -12,6 +12,9 @@
 namespace ns3::rdma
 {
 
+/// @return The places in Fabric::GetPorts() of those that flow control holds back, in order.
+std::vector<uint32_t> ListBlockedPorts(const Fabric& fabric);
+
 /**
  * Looks for switch ports that each wait for buffer space held by frames at the next.
  * @return The node ids of the switches around one such cycle, or nothing.

@@ -5,6 +5,7 @@
 
 #include "rdma-pause-cycle.h"
 
+#include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/string.h"
 
@@ -48,7 +49,8 @@ Supervisor::Watch(const ApplicationContainer& applications)
 {
     for (auto application = applications.Begin(); application != applications.End(); ++application)
     {
-        if (const Ptr<Workload> workload = DynamicCast<Workload>(*application))
+        if (const Ptr<Workload> workload = DynamicCast<Workload>(*application);
+            workload && Processes::Runs(workload->GetNode()))
         {
             m_workloads.push_back(workload);
         }
@@ -70,17 +72,15 @@ Supervisor::Interrupt()
 WorkProgress
 Supervisor::SumProgress() const
 {
-    WorkProgress sum;
+    WorkProgress own;
     for (const Ptr<Workload>& workload : m_workloads)
     {
-        const WorkProgress one = workload->GetProgress();
-        sum.doneBytes += one.doneBytes;
-        sum.totalBytes += one.totalBytes;
-        sum.sending = sum.sending || one.sending;
-        sum.nextWakeUp = std::min(sum.nextWakeUp, one.nextWakeUp);
-        sum.lastEnd = std::max(sum.lastEnd, one.lastEnd);
-        sum.status = std::max(sum.status, one.status);
-        sum.messageBalance += one.messageBalance;
+        own += workload->GetProgress();
+    }
+    WorkProgress sum;
+    for (const WorkProgress& progress : Processes::Gather(std::vector{own}))
+    {
+        sum += progress;
     }
     sum.sending = sum.sending || sum.messageBalance > 0;
     return sum;
@@ -140,6 +140,7 @@ Supervisor::MeasureStall(const WorkProgress& progress, Tick now)
     {
         dataFrames += port->GetCounters().sentDataFrames;
     }
+    dataFrames = Processes::Sum(dataFrames);
     m_lastMovement = std::exchange(m_dataFrames, dataFrames) != dataFrames ? now : m_lastMovement;
     return now - m_lastMovement;
 }
@@ -162,6 +163,7 @@ Supervisor::Check()
             anyFailed ? DescribePauseCycle() : "ranks wait for messages that nobody sends");
         return;
     }
+    m_interrupted = Processes::Sum(m_interrupted ? 1 : 0) > 0;
     const bool mustEnd = m_interrupted || now >= m_stopTime->GetTimeStep();
     const bool stalled =
         stall > 2 * m_fabric->GetLongestRtt().GetTimeStep() &&
@@ -219,14 +221,14 @@ Supervisor::DescribePauseCycle() const
 std::string
 Supervisor::DescribeBlockedPort() const
 {
-    for (const Ptr<Port>& port : m_fabric->GetPorts())
+    for (const uint32_t number : ListBlockedPorts(*m_fabric))
     {
-        if (port->IsLinkUp() && port->GetBlocked() != 0)
+        if (const Port& port = *m_fabric->GetPorts()[number]; port.IsLinkUp())
         {
             return Concat("flow control never releases the link from node ",
-                          port->GetNode()->GetId(),
+                          port.GetNode()->GetId(),
                           " to node ",
-                          port->GetPeer().GetNode()->GetId());
+                          port.GetPeer().GetNode()->GetId());
         }
     }
     return "";

@@ -8,6 +8,7 @@
 
 #include "ns3/rdma-link.h"
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 
 #include <iostream>
@@ -149,7 +150,11 @@ Fabric::Fabric(const NodeContainer& nodes)
     {
         (*node)->GetObject<Switch>()->Configure();
     }
-    if (!m_warnings.empty())
+    if (Processes::GetCount() > 1)
+    {
+        FrameBridge::Install(m_ports);
+    }
+    if (!m_warnings.empty() && Processes::GetOwn() == 0)
     {
         std::clog << "gpu-rdma: warning: " << m_warnings.front()
                   << (m_warnings.size() > 1

@@ -3,7 +3,10 @@
 
 #include "rdma-topology.h"
 
+#include "rdma-topology-cut.h"
+
 #include "ns3/double.h"
+#include "ns3/rdma-processes.h"
 
 #include <algorithm>
 #include <utility>
@@ -151,7 +154,10 @@ Fabric
 Topology::Install(const RdmaHelper& network) const
 {
     NodeContainer nodes;
-    nodes.Create(GetNodeCount());
+    for (const uint32_t process : CutTopology(*this, Processes::GetCount()))
+    {
+        nodes.Create(1, process);
+    }
     for (uint32_t number = 0; number < GetNodeCount(); ++number)
     {
         if (m_roles[number] == Role::HOST)

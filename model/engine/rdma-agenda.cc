@@ -4,6 +4,7 @@
 #include "rdma-agenda.h"
 
 #include "rdma-batched-simulator-impl.h"
+#include "rdma-processes.h"
 
 #include "ns3/abort.h"
 #include "ns3/make-event.h"
@@ -28,6 +29,8 @@ Agenda::Of(const Ptr<Node>& node)
     {
         agenda = CreateObject<Agenda>();
         agenda->m_nodeId = node->GetId();
+        // The timers of a node that another process runs never fire here.
+        agenda->m_running = !Processes::Runs(node);
         agenda->m_event =
             Ptr<EventImpl>(MakeEvent([self = PeekPointer(agenda)] { self->WakeUp(); }), false);
         agenda->m_batchedEngine =

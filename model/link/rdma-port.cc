@@ -140,6 +140,7 @@ Port::DoDispose()
     m_flowControl = nullptr;
     m_scheduler = nullptr;
     m_link = nullptr;
+    m_bridge = nullptr;
     m_loss = {};
     PortDevice::DoDispose();
 }
@@ -536,15 +537,34 @@ Port::Transmit(const Frame& frame, Tick now)
     HandOver(frame, std::max(m_freeAt + m_delay, now + 1));
 }
 
+void
+Port::SetBridge(const Ptr<FrameBridge>& bridge, uint32_t place)
+{
+    m_bridge = bridge;
+    m_bridgePlace = place;
+    m_peerIsRemote = true;
+}
+
 // The one place where a node touches another.
 void
 Port::HandOver(const Frame& frame, Tick arrival)
 {
-    if (m_peer->m_inbound.IsEmpty())
+    if (m_peerIsRemote)
     {
-        m_peer->m_arrivalTimer.Set(arrival);
+        m_bridge->Send(m_bridgePlace, frame, arrival);
+        return;
     }
-    m_peer->m_inbound.Push({frame, arrival});
+    m_peer->Expect(frame, arrival);
+}
+
+void
+Port::Expect(const Frame& frame, Tick arrival)
+{
+    if (m_inbound.IsEmpty())
+    {
+        m_arrivalTimer.Set(arrival);
+    }
+    m_inbound.Push({frame, arrival});
 }
 
 void

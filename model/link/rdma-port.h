@@ -6,6 +6,7 @@
 
 #include "rdma-egress-scheduler.h"
 #include "rdma-flow-control.h"
+#include "rdma-frame-bridge.h"
 #include "rdma-frame-loss.h"
 #include "rdma-job-control.h"
 #include "rdma-job-queues.h"
@@ -220,6 +221,7 @@ class Port : public PortDevice
     void DoDispose() override;
 
   private:
+    friend class FrameBridge;
     friend class Link;
 
     /// It fills one cache line exactly.
@@ -253,7 +255,9 @@ class Port : public PortDevice
     Frame TakeFrame(uint8_t priority, Tick now);
     WaitingFrame Dequeue(uint8_t priority);
     void Transmit(const Frame& frame, Tick now);
+    void SetBridge(const Ptr<FrameBridge>& bridge, uint32_t place);
     void HandOver(const Frame& frame, Tick arrival);
+    void Expect(const Frame& frame, Tick arrival);
     void ReceiveNext(Tick now);
 
     // What every frame touches comes first, to share cache lines.
@@ -280,6 +284,7 @@ class Port : public PortDevice
     bool m_flowControlRequested{false};
     bool m_jobControlRequested{false};
     bool m_lossPossible{false};
+    bool m_peerIsRemote{false};
     uint64_t m_totalQueueBytes{0};
     PortCounters m_counters;
     Ptr<FlowControl> m_flowControl;
@@ -301,6 +306,8 @@ class Port : public PortDevice
     Ptr<JobControl> m_jobControl;
     JobQueues::Departure m_departure;
     Ptr<Link> m_link;
+    Ptr<FrameBridge> m_bridge;
+    uint32_t m_bridgePlace{0};
     FrameLoss m_loss;
     TracedCallback<const Frame&> m_lossTrace;
     TracedCallback<const Frame&> m_discardTrace;

@@ -9,6 +9,7 @@
 #include "ns3/ipv4-static-routing-helper.h"
 #include "ns3/rdma-frame-header.h"
 #include "ns3/rdma-hash.h"
+#include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/uinteger.h"
 
@@ -85,6 +86,11 @@ IpDevice::GetAddressOf(uint32_t node)
 void
 IpDevice::InstallStack(const Ptr<Node>& node)
 {
+    if (Processes::GetCount() > 1)
+    {
+        throw SetupError("IP cannot cross between MPI processes, so iwarp, tcp and federated jobs "
+                         "need a single one");
+    }
     if (!node->GetObject<Ipv4>())
     {
         InternetStackHelper stack;

@@ -41,6 +41,19 @@ ToWorkStatus(CompletionStatus status)
     }
 }
 
+WorkProgress&
+WorkProgress::operator+=(const WorkProgress& other)
+{
+    doneBytes += other.doneBytes;
+    totalBytes += other.totalBytes;
+    sending = sending || other.sending;
+    nextWakeUp = std::min(nextWakeUp, other.nextWakeUp);
+    lastEnd = std::max(lastEnd, other.lastEnd);
+    status = std::max(status, other.status);
+    messageBalance += other.messageBalance;
+    return *this;
+}
+
 NS_OBJECT_ENSURE_REGISTERED(Workload);
 
 TypeId

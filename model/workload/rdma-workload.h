@@ -40,6 +40,9 @@ struct WorkProgress
     WorkStatus status{WorkStatus::DONE}; ///< The worst of what has ended.
     /// Messages sent less messages received. Over all ranks: those still inside a receiving host.
     int64_t messageBalance{0};
+
+    /// Makes this stand for the other application too.
+    WorkProgress& operator+=(const WorkProgress& other);
 };
 
 /**

@@ -85,7 +85,7 @@ function(build_lib)
   compile_by_folder(${libgpu-rdma})
 
   add_subdirectory(examples)
-  add_subdirectory(utils/baseline EXCLUDE_FROM_ALL)
+  add_subdirectory(utils/benchmarks EXCLUDE_FROM_ALL)
   if(GPU_RDMA_TESTS)
     set(suite_sources ${ARG_TEST_SOURCES})
     add_subdirectory(test)
