@@ -8,6 +8,7 @@
 #include "rdma-progress-line.h"
 #include "rdma-scenario-run.h"
 
+#include "ns3/boolean.h"
 #include "ns3/config.h"
 #include "ns3/rdma-batched-simulator-impl.h"
 #include "ns3/rdma-hpcc-output.h"
@@ -114,6 +115,8 @@ RunWithProgress(ScenarioRun& run, const Scenario& scenario, bool quiet)
 void
 SelectEngine(const ProgramOptions& options, const Scenario& scenario)
 {
+    // The nodes of a scenario reach each other through links alone.
+    Config::SetDefault("ns3::rdma::BatchedSimulatorImpl::Leapfrog", BooleanValue(true));
     // The engine is created before the rest, so its attributes cannot wait for ScenarioRun.
     for (const AttributeSetting& setting : scenario.attributes)
     {

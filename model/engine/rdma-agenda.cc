@@ -7,45 +7,63 @@
 #include "rdma-processes.h"
 
 #include "ns3/abort.h"
-#include "ns3/make-event.h"
+#include "ns3/simulator.h"
 
 namespace ns3::rdma
 {
 
-NS_OBJECT_ENSURE_REGISTERED(Agenda);
-
-TypeId
-Agenda::GetTypeId()
+namespace
 {
-    static TypeId tid = TypeId("ns3::rdma::Agenda").SetParent<Object>().SetGroupName("GpuRdma");
-    return tid;
-}
+
+/// Ties an agenda to its node.
+class AgendaHolder : public Object
+{
+  public:
+    static TypeId GetTypeId()
+    {
+        static TypeId tid = TypeId("ns3::rdma::Agenda").SetParent<Object>().SetGroupName("GpuRdma");
+        return tid;
+    }
+
+    Ptr<Agenda> agenda;
+
+  private:
+    void DoDispose() override
+    {
+        agenda->Close();
+        Object::DoDispose();
+    }
+};
+
+} // namespace
 
 Ptr<Agenda>
 Agenda::Of(const Ptr<Node>& node)
 {
-    Ptr<Agenda> agenda = node->GetObject<Agenda>();
-    if (!agenda)
+    Ptr<AgendaHolder> holder = node->GetObject<AgendaHolder>();
+    if (!holder)
     {
-        agenda = CreateObject<Agenda>();
-        agenda->m_nodeId = node->GetId();
-        // The timers of a node that another process runs never fire here.
-        agenda->m_running = !Processes::Runs(node);
-        agenda->m_event =
-            Ptr<EventImpl>(MakeEvent([self = PeekPointer(agenda)] { self->WakeUp(); }), false);
-        agenda->m_batchedEngine =
-            PeekPointer(DynamicCast<BatchedSimulatorImpl>(Simulator::GetImplementation()));
-        node->AggregateObject(agenda);
+        holder = CreateObject<AgendaHolder>();
+        holder->agenda = Create<Agenda>(node);
+        node->AggregateObject(holder);
     }
-    return agenda;
+    return holder->agenda;
+}
+
+// The timers of a node that another process runs never fire here.
+Agenda::Agenda(const Ptr<Node>& node)
+    : m_running(!Processes::Runs(node)),
+      m_nodeId(node->GetId()),
+      m_batchedEngine(
+          PeekPointer(DynamicCast<BatchedSimulatorImpl>(Simulator::GetImplementation())))
+{
 }
 
 void
-Agenda::DoDispose()
+Agenda::Close()
 {
-    m_event->Cancel();
-    m_running = true; // Timers that outlive the node must not schedule anything.
-    Object::DoDispose();
+    Cancel();
+    m_running = true;
 }
 
 uint32_t
@@ -75,11 +93,12 @@ Agenda::ScheduleWakeUp(Tick time)
 {
     const Tick delay = time - GetNowTicks();
     NS_ABORT_MSG_IF(delay < 0, "A timer of node " << m_nodeId << " was set in the past");
-    m_wakeUps.push_back(time);
-    Simulator::ScheduleWithContext(m_nodeId, TimeStep(delay), GetPointer(m_event));
+    m_laterWakeUps.push_back(std::exchange(m_nextWakeUp, time));
+    Ref();
+    Simulator::ScheduleWithContext(m_nodeId, TimeStep(delay), this);
 }
 
-void
+inline void
 Agenda::FireDue(Tick now)
 {
     while (m_deadlines.GetLeastKey() <= now)
@@ -89,6 +108,7 @@ Agenda::FireDue(Tick now)
         Slot& slot = m_slots[m_firing];
         slot.deadline = NEVER;
         slot.handler(slot.owner, now);
+        ++m_fired;
         if (m_firing != NO_SLOT)
         {
             Set(m_firing, NEVER);
@@ -97,21 +117,78 @@ Agenda::FireDue(Tick now)
 }
 
 void
-Agenda::WakeUp()
+Agenda::Notify()
 {
-    Tick next = m_wakeUps.back();
-    m_wakeUps.pop_back();
+    Tick next = std::exchange(m_nextWakeUp, m_laterWakeUps.back());
+    m_laterWakeUps.pop_back();
+    for (uint32_t word = 0; word < UNSORTED_WORDS; ++word)
+    {
+        for (uint64_t& bits = m_unsorted[word]; bits != 0; bits &= bits - 1)
+        {
+            const uint32_t slot = 64 * word + __builtin_ctzll(bits);
+            m_deadlines.Set(slot, m_slots[slot].deadline);
+        }
+    }
+
     m_running = true;
+    const uint32_t firedBefore = m_fired;
     do
     {
         FireDue(next);
         next = m_deadlines.GetLeastKey();
     } while (m_batchedEngine != nullptr && m_batchedEngine->TryAdvance(next));
     m_running = false;
-    if (next < m_wakeUps.back())
+    WakeUpBy(next);
+
+    m_turns += m_fired != firedBefore && (m_batchedEngine == nullptr || m_batchedEngine->EndsTurn())
+                   ? 1
+                   : 0;
+    if (m_turns > 1 && m_fired >= m_firingsPerListing * m_slots.size())
     {
-        ScheduleWakeUp(next);
+        RelistHotMemory();
     }
+}
+
+void
+Agenda::AddHotSource(HotMemory::Source* source)
+{
+    m_hotSources.push_back(source);
+}
+
+void
+Agenda::ListHotMemory(uint32_t slot, HotMemory& hot) const
+{
+    hot.AddRange(this, &m_batchedEngine);
+    hot.Add(m_slots[slot].deadline);
+    hot.AddRange(m_laterWakeUps.data(), m_laterWakeUps.data() + m_laterWakeUps.size());
+    m_batchedEngine->ListHotMemory(m_nodeId, hot);
+}
+
+void
+Agenda::RelistHotMemory()
+{
+    if (HotMemory* hot = m_batchedEngine != nullptr ? m_batchedEngine->GetHotMemory() : nullptr)
+    {
+        hot->Clear();
+        hot->AddRange(this, &m_freeSlots);
+        hot->AddRange(m_laterWakeUps.data(), m_laterWakeUps.data() + m_laterWakeUps.size());
+        m_batchedEngine->ListHotMemory(m_nodeId, *hot);
+        constexpr uint64_t SLOTS_PER_FIRING = 8;
+        if (m_slots.size() * m_turns <= SLOTS_PER_FIRING * m_fired)
+        {
+            hot->AddRange(m_slots.data(), m_slots.data() + m_slots.size());
+            m_deadlines.ListHotMemory(*hot);
+        }
+        for (HotMemory::Source* source : m_hotSources)
+        {
+            source->ListHotMemory(*hot, m_turns);
+        }
+    }
+    // A listing costs about as much as one firing of each slot, so it soon becomes rare.
+    constexpr uint32_t RAREST = 64;
+    m_firingsPerListing = std::min(RAREST, 4 * m_firingsPerListing);
+    m_fired = 0;
+    m_turns = 0;
 }
 
 } // namespace ns3::rdma

@@ -4,13 +4,14 @@
 #ifndef RDMA_AGENDA_H
 #define RDMA_AGENDA_H
 
+#include "rdma-hot-memory.h"
 #include "rdma-ticks.h"
 #include "rdma-winner-tree.h"
 
 #include "ns3/event-impl.h"
 #include "ns3/node.h"
-#include "ns3/object.h"
 
+#include <array>
 #include <vector>
 
 namespace ns3::rdma
@@ -20,21 +21,25 @@ class BatchedSimulatorImpl;
 
 /**
  * @ingroup gpu-rdma
- * The deadlines of one node's timers, behind a single reusable simulator event.
+ * The deadlines of one node's timers, as a single reusable simulator event.
  *
  * Engines order simultaneous events differently. The agenda runs what is due at one instant in the
  * order of its own slots, so every engine gives the same result. Models use it through NodeTimer.
  */
-class Agenda : public Object
+class alignas(64) Agenda : public EventImpl
 {
   public:
     /// Called with the timer's owner and the current time.
     using Handler = void (*)(void* owner, Tick now);
 
-    static TypeId GetTypeId();
-
     /// @return The agenda of a node, which is created on first use.
     static Ptr<Agenda> Of(const Ptr<Node>& node);
+
+    /// Use Of().
+    explicit Agenda(const Ptr<Node>& node);
+
+    /// Called when the node is disposed of. Timers that outlive it schedule nothing.
+    void Close();
 
     /// @return A new slot with no deadline.
     uint32_t Acquire(Handler handler, void* owner);
@@ -51,10 +56,20 @@ class Agenda : public Object
         {
             m_firing = NO_SLOT;
         }
-        if (!m_running && deadline < m_wakeUps.back())
+        WakeUpBy(deadline);
+    }
+
+    /// The same from another node. It leaves the sorting to this one, whose memory is far away.
+    void SetFromAfar(uint32_t slot, Tick deadline)
+    {
+        if (slot >= UNSORTED_WORDS * 64 || m_running)
         {
-            ScheduleWakeUp(deadline);
+            Set(slot, deadline);
+            return;
         }
+        m_slots[slot].deadline = deadline;
+        m_unsorted[slot / 64] |= uint64_t{1} << slot % 64;
+        WakeUpBy(deadline);
     }
 
     /// @return A slot's deadline, or NEVER.
@@ -63,11 +78,16 @@ class Agenda : public Object
         return m_slots[slot].deadline;
     }
 
-  protected:
-    void DoDispose() override;
+    /// Has a part of the node asked now and then what to prefetch. It must last as long as the
+    /// node.
+    void AddHotSource(HotMemory::Source* source);
+
+    /// Lists what SetFromAfar() touches.
+    void ListHotMemory(uint32_t slot, HotMemory& hot) const;
 
   private:
     static constexpr uint32_t NO_SLOT = UINT32_MAX;
+    static constexpr uint32_t UNSORTED_WORDS = 3;
 
     struct Slot
     {
@@ -76,20 +96,35 @@ class Agenda : public Object
         void* owner;
     };
 
-    void ScheduleWakeUp(Tick time);
-    void WakeUp();
-    void FireDue(Tick now);
+    void WakeUpBy(Tick time)
+    {
+        if (!m_running && time < m_nextWakeUp)
+        {
+            ScheduleWakeUp(time);
+        }
+    }
 
-    WinnerTree<Tick> m_deadlines{NEVER};
-    std::vector<Slot> m_slots;
-    /// The times of pending simulator events. One is added only ahead of the others: a stack.
-    std::vector<Tick> m_wakeUps{NEVER};
-    uint32_t m_firing{NO_SLOT}; ///< The slot being run, until its handler sets it again.
+    void Notify() override;
+    void ScheduleWakeUp(Tick time);
+    void FireDue(Tick now);
+    void RelistHotMemory();
+
+    // What other nodes touch comes first.
     bool m_running{false};
-    uint32_t m_nodeId{0};
-    Ptr<EventImpl> m_event;
-    BatchedSimulatorImpl* m_batchedEngine{nullptr};
+    Tick m_nextWakeUp{NEVER};
+    std::array<uint64_t, UNSORTED_WORDS> m_unsorted{}; ///< A bit for each slot.
+    std::vector<Slot> m_slots;
+    /// The times of the other pending simulator events. One is added only ahead of all: a stack.
+    std::vector<Tick> m_laterWakeUps;
+    uint32_t m_nodeId;
+    uint32_t m_firing{NO_SLOT}; ///< The slot being run, until its handler sets it again.
+    BatchedSimulatorImpl* m_batchedEngine;
+    WinnerTree<Tick> m_deadlines{NEVER};
+    uint32_t m_fired{0}; ///< Since the hot memory was listed, as is the next.
+    uint32_t m_turns{0};
+    uint32_t m_firingsPerListing{1}; ///< For each slot.
     std::vector<uint32_t> m_freeSlots;
+    std::vector<HotMemory::Source*> m_hotSources;
 };
 
 } // namespace ns3::rdma

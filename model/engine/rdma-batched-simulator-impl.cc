@@ -6,6 +6,7 @@
 #include "rdma-partition-plan.h"
 
 #include "ns3/abort.h"
+#include "ns3/boolean.h"
 #include "ns3/channel-list.h"
 #include "ns3/global-value.h"
 #include "ns3/make-event.h"
@@ -38,7 +39,19 @@ BatchedSimulatorImpl::GetTypeId()
                 "The longest window, which bounds how late a stop called from a node takes effect.",
                 StringValue("100us"),
                 MakeTimeAccessor(&BatchedSimulatorImpl::m_maxWindow),
-                MakeTimeChecker(Time(0)));
+                MakeTimeChecker(Time(0)))
+            .AddAttribute("Leapfrog",
+                          "Whether the odd and even tiers of a network take turns, each running "
+                          "ahead of the other. That doubles the windows, but an event for a node "
+                          "that is no neighbour then needs twice the delay.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&BatchedSimulatorImpl::m_leapfrogs),
+                          MakeBooleanChecker())
+            .AddAttribute("Prefetch",
+                          "Whether a node's memory is fetched while the node before it runs.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&BatchedSimulatorImpl::m_prefetches),
+                          MakeBooleanChecker());
     return tid;
 }
 
@@ -83,14 +96,35 @@ BatchedSimulatorImpl::GetPartition(uint32_t context)
     return const_cast<Partition&>(std::as_const(*this).GetPartition(context));
 }
 
-void
-BatchedSimulatorImpl::UpdateRank(const Partition& partition)
+uint32_t
+BatchedSimulatorImpl::GetSlot(const Partition& partition) const
 {
-    if (&partition != &m_global && &partition != m_running)
+    return static_cast<uint32_t>(&partition - m_partitions.data());
+}
+
+void
+BatchedSimulatorImpl::Rank(const Partition& partition)
+{
+    // NEVER stands for no event, so one at the end of the clock ranks just before it.
+    if (const EventKey next = partition.events.GetNextKey();
+        next < NO_EVENT && &partition != &m_global && &partition != m_running)
     {
-        m_ranking.Set(static_cast<uint32_t>(&partition - m_partitions.data()),
-                      partition.events.GetNextKey());
+        m_sides[partition.side].Advance(GetSlot(partition), std::min(next.time, NEVER - 1));
     }
+}
+
+Tick
+BatchedSimulatorImpl::GetEarliest() const
+{
+    return std::min(m_sides[0].GetEarliest(), m_sides[1].GetEarliest());
+}
+
+void
+BatchedSimulatorImpl::ListHotMemory(uint32_t node, HotMemory& hot) const
+{
+    const Partition& partition = GetPartition(node);
+    hot.Add(partition.events);
+    partition.events.ListHotMemory(hot);
 }
 
 EventKey
@@ -106,18 +140,20 @@ BatchedSimulatorImpl::Insert(uint32_t context, Tick delay, EventImpl* event)
     const EventKey key{m_now + delay, m_nextSerial++};
     Partition& partition = GetPartition(context);
     NS_ABORT_MSG_IF(
-        m_running != nullptr && &partition != m_running && key < m_windowEnd,
+        m_running != nullptr && &partition != m_running &&
+            key < (&partition == &m_global || partition.side == m_running->side ? m_windowEnd
+                                                                                : m_otherSideEnd),
         "Node "
             << m_context << " scheduled an event for "
             << (&partition == &m_global ? "no node" : "node " + std::to_string(context)) << " only "
             << TimeStep(delay).As(Time::NS) << " ahead, but BatchedSimulatorImpl lets nodes drift "
-            << TimeStep(m_window).As(Time::NS)
+            << TimeStep(m_hasSides ? 2 * m_lookahead : m_lookahead).As(Time::NS)
             << " apart. Reach other nodes through a channel, or use ns3::DefaultSimulatorImpl.");
     const bool isFirst = key < partition.events.GetNextKey();
     partition.events.Push({key, event, context});
     if (isFirst)
     {
-        UpdateRank(partition);
+        Rank(partition);
     }
     return key;
 }
@@ -178,7 +214,11 @@ BatchedSimulatorImpl::Remove(const EventId& id)
     {
         Partition& partition = GetPartition(id.GetContext());
         partition.events.Erase(id.GetUid());
-        UpdateRank(partition);
+        if (&partition != &m_global)
+        {
+            m_sides[partition.side].Set(GetSlot(partition), NEVER);
+            Rank(partition);
+        }
         id.PeekEventImpl()->Cancel();
         id.PeekEventImpl()->Unref();
     }
@@ -229,7 +269,10 @@ BatchedSimulatorImpl::Repartition()
 {
     PartitionPlan plan = PlanPartitions(m_minLookahead);
     const std::vector<EventQueue::Entry> pending = TakeAllEvents();
-    m_window = std::max<Tick>(1, std::min(plan.lookahead, m_maxWindow.GetTimeStep()));
+    m_hasSides = m_leapfrogs && !plan.sideOfPartition.empty();
+    m_lookahead =
+        std::max<Tick>(1,
+                       std::min(plan.lookahead, m_maxWindow.GetTimeStep() / (m_hasSides ? 2 : 1)));
     m_partitionOfNode = std::move(plan.partitionOfNode);
     m_knownChannels = ChannelList::GetNChannels();
     m_partitions.assign(plan.partitions, Partition{{}, m_global.lastRun});
@@ -237,11 +280,11 @@ BatchedSimulatorImpl::Repartition()
     {
         GetPartition(entry.context).events.Push(entry);
     }
-    m_ranking = WinnerTree<EventKey>(NO_EVENT);
-    m_ranking.Reserve(m_partitions.size());
-    for (const Partition& partition : m_partitions)
+    m_sides.fill(DueTimes(plan.partitions));
+    for (Partition& partition : m_partitions)
     {
-        UpdateRank(partition);
+        partition.side = m_hasSides ? plan.sideOfPartition[GetSlot(partition)] : 0;
+        Rank(partition);
     }
 }
 
@@ -258,25 +301,72 @@ BatchedSimulatorImpl::RunNext(Partition& partition)
 }
 
 void
-BatchedSimulatorImpl::RunWindow()
+BatchedSimulatorImpl::RunSide(uint8_t side, EventKey end)
 {
-    const Tick start = m_ranking.GetLeastKey().time;
-    const EventKey fullEnd = start < NEVER - m_window ? EventKey{start + m_window, 0} : NO_EVENT;
-    m_windowEnd = std::min(fullEnd, m_global.events.GetNextKey());
-    Tick latest = start;
-    while (m_ranking.GetLeastKey() < m_windowEnd)
+    m_windowEnd = end;
+    m_due.clear();
+    m_sides[side].TakeDue(std::min(end.serial == 0 ? end.time - 1 : end.time, NEVER - 1), m_due);
+
+    Tick latest = m_now;
+    for (std::size_t turn = 0; turn < m_due.size(); ++turn)
     {
-        Partition& partition = m_partitions[m_ranking.GetLeastSlot()];
+        Partition& partition = m_partitions[m_due[turn]];
+        partition.hot.PrefetchQueues();
+        if (turn + 3 < m_due.size())
+        {
+            __builtin_prefetch(&m_partitions[m_due[turn + 3]].events);
+            __builtin_prefetch(&m_partitions[m_due[turn + 3]].hot + 1);
+        }
+        if (turn + 2 < m_due.size())
+        {
+            m_partitions[m_due[turn + 2]].hot.PrefetchList();
+        }
+        if (turn + 1 < m_due.size())
+        {
+            m_partitions[m_due[turn + 1]].hot.PrefetchLines();
+        }
+
         m_running = &partition;
-        while (partition.events.GetNextKey() < m_windowEnd)
+        while (partition.events.GetNextKey() < end)
         {
             RunNext(partition);
         }
         m_running = nullptr;
-        UpdateRank(partition);
+        Rank(partition);
+        m_caughtUpTo = std::min(m_caughtUpTo, partition.events.GetNextKey());
         latest = std::max(latest, m_now);
     }
     m_now = latest;
+}
+
+/// Runs both sides up to a point that no event of either can come before any more.
+void
+BatchedSimulatorImpl::CatchUp(EventKey end)
+{
+    m_otherSideEnd = end;
+    m_caughtUpTo = {end.time, end.serial == 0 ? 0 : m_nextSerial};
+    RunSide(0, end);
+    RunSide(1, end);
+}
+
+void
+BatchedSimulatorImpl::RunWindow()
+{
+    const auto after = [this](Tick time) {
+        return time < NEVER - m_lookahead ? EventKey{time + m_lookahead, 0} : NO_EVENT;
+    };
+    const uint8_t side = m_sides[1].GetEarliest() < m_sides[0].GetEarliest() ? 1 : 0;
+    const EventKey arrival = after(m_sides[side].GetEarliest());
+    // A side hears only from the other: from its next event, or from its answer to this side's.
+    const EventKey safe =
+        m_hasSides ? after(std::min(m_sides[1 - side].GetEarliest(), arrival.time)) : arrival;
+    const EventKey end = std::min(safe, m_global.events.GetNextKey());
+    m_otherSideEnd = std::min(arrival, end);
+    RunSide(side, end);
+    if (m_stop)
+    {
+        CatchUp(end);
+    }
 }
 
 void
@@ -286,9 +376,15 @@ BatchedSimulatorImpl::Run()
     Repartition();
     while (!IsFinished())
     {
-        if (m_ranking.GetLeastKey() < m_global.events.GetNextKey())
+        const EventKey next = m_global.events.GetNextKey();
+        if (GetEarliest() < next.time)
         {
             RunWindow();
+            continue;
+        }
+        if (GetEarliest() == next.time && m_caughtUpTo < next)
+        {
+            CatchUp(next);
             continue;
         }
         RunNext(m_global);
@@ -304,8 +400,7 @@ BatchedSimulatorImpl::Run()
 bool
 BatchedSimulatorImpl::IsFinished() const
 {
-    return m_stop ||
-           (m_ranking.GetLeastKey() == NO_EVENT && m_global.events.GetNextKey() == NO_EVENT);
+    return m_stop || (GetEarliest() == NEVER && m_global.events.GetNextKey() == NO_EVENT);
 }
 
 Time

@@ -4,11 +4,13 @@
 #ifndef RDMA_BATCHED_SIMULATOR_IMPL_H
 #define RDMA_BATCHED_SIMULATOR_IMPL_H
 
+#include "rdma-due-times.h"
 #include "rdma-event-queue.h"
-#include "rdma-winner-tree.h"
+#include "rdma-hot-memory.h"
 
 #include "ns3/simulator-impl.h"
 
+#include <array>
 #include <list>
 #include <utility>
 #include <vector>
@@ -73,37 +75,64 @@ class BatchedSimulatorImpl : public SimulatorImpl
         return true;
     }
 
+    /// @return Whether the running event is its partition's last in this window.
+    bool EndsTurn() const
+    {
+        return m_running == nullptr || !(m_running->events.GetNextKey() < m_windowEnd);
+    }
+
+    /// @return What is prefetched before the running partition's turns; null between windows.
+    HotMemory* GetHotMemory()
+    {
+        return m_running != nullptr && m_prefetches ? &m_running->hot : nullptr;
+    }
+
+    /// Lists what scheduling an event for a node touches.
+    void ListHotMemory(uint32_t node, HotMemory& hot) const;
+
   protected:
     void DoDispose() override;
 
   private:
-    struct Partition
+    struct alignas(64) Partition
     {
         EventQueue events;
         EventKey lastRun{0, 0};
+        uint8_t side{0};
+        HotMemory hot{};
     };
 
     Partition& GetPartition(uint32_t context);
     const Partition& GetPartition(uint32_t context) const;
     EventKey Insert(uint32_t context, Tick delay, EventImpl* event);
-    void UpdateRank(const Partition& partition);
+    uint32_t GetSlot(const Partition& partition) const;
+    void Rank(const Partition& partition);
+    Tick GetEarliest() const;
     std::vector<EventQueue::Entry> TakeAllEvents();
     void Repartition();
     void RunWindow();
+    void CatchUp(EventKey end);
+    void RunSide(uint8_t side, EventKey end);
     void RunNext(Partition& partition);
 
     Time m_minLookahead;
     Time m_maxWindow;
+    bool m_leapfrogs{false};
+    bool m_prefetches{false};
 
     Partition m_global; ///< Events of no node, and of nodes that have no partition yet.
     std::vector<Partition> m_partitions;
     std::vector<uint32_t> m_partitionOfNode;
     uint32_t m_knownChannels{0};
-    WinnerTree<EventKey> m_ranking{NO_EVENT}; ///< The next event of each partition.
+    std::array<DueTimes, 2> m_sides; ///< The next event of each partition.
+    std::vector<uint32_t> m_due;
     std::list<EventId> m_destroyEvents;
 
-    Tick m_window{0};
+    Tick m_lookahead{0};
+    bool m_hasSides{false};
     EventKey m_windowEnd{0, 0};
+    EventKey m_otherSideEnd{0, 0}; ///< How far the side that is not running may have come.
+    EventKey m_caughtUpTo{0, 0};   ///< No event of a node is left before it.
     Partition* m_running{nullptr}; ///< Null between windows.
     Tick m_now{0};
     uint32_t m_context{Simulator::NO_CONTEXT};

@@ -4,6 +4,7 @@
 #ifndef RDMA_EVENT_QUEUE_H
 #define RDMA_EVENT_QUEUE_H
 
+#include "rdma-hot-memory.h"
 #include "rdma-ticks.h"
 
 #include "ns3/event-impl.h"
@@ -86,6 +87,11 @@ class EventQueue
     std::vector<Entry> TakeAll()
     {
         return std::exchange(m_heap, {});
+    }
+
+    void ListHotMemory(HotMemory& hot) const
+    {
+        hot.AddRange(m_heap.data(), m_heap.data() + std::min<std::size_t>(m_heap.capacity(), 4));
     }
 
   private:

@@ -63,6 +63,18 @@ class NodeTimer
         }
     }
 
+    /// Sets a timer that is not pending, from another node.
+    void SetFromAfar(Tick deadline)
+    {
+        m_agenda->SetFromAfar(m_slot, deadline);
+    }
+
+    /// Lists what that touches.
+    void ListHotMemory(HotMemory& hot) const
+    {
+        m_agenda->ListHotMemory(m_slot, hot);
+    }
+
     /// Clears the deadline.
     void Cancel()
     {

@@ -10,6 +10,8 @@
 #include "ns3/node.h"
 
 #include <algorithm>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/bipartite.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 
 namespace ns3::rdma
@@ -85,11 +87,22 @@ PlanPartitions(const Time& minDelay)
     {
         plan.partitionOfNode[node] = plan.partitionOfNode[groups.find_set(node)];
     }
+    boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(plan.partitions);
     for (const Cut& cut : cuts)
     {
         if (plan.partitionOfNode[cut.a] != plan.partitionOfNode[cut.b])
         {
             plan.lookahead = std::min(plan.lookahead, cut.delay);
+            boost::add_edge(plan.partitionOfNode[cut.a], plan.partitionOfNode[cut.b], graph);
+        }
+    }
+    std::vector<boost::default_color_type> colours(plan.partitions);
+    if (boost::num_edges(graph) > 0 &&
+        boost::is_bipartite(graph, boost::get(boost::vertex_index, graph), colours.data()))
+    {
+        for (const boost::default_color_type colour : colours)
+        {
+            plan.sideOfPartition.push_back(colour == colours.front() ? 0 : 1);
         }
     }
     return plan;

@@ -21,6 +21,9 @@ struct PartitionPlan
     std::vector<uint32_t> partitionOfNode; ///< Indexed by node id.
     uint32_t partitions{0};
     Tick lookahead{NEVER}; ///< The shortest delay between two partitions.
+    /// Two sides such that every channel between partitions joins one to the other, as the odd and
+    /// even tiers of a tree do. Empty if there are none.
+    std::vector<uint8_t> sideOfPartition;
 };
 
 /**

@@ -4,6 +4,8 @@
 #ifndef RDMA_WINNER_TREE_H
 #define RDMA_WINNER_TREE_H
 
+#include "rdma-hot-memory.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -13,7 +15,8 @@ namespace ns3::rdma
 
 /**
  * @ingroup gpu-rdma
- * Finds the least of a set of keys that each live in a numbered slot; the lower slot wins a tie.
+ * Finds the least of a set of signed integers that each live in a numbered slot; the lower slot
+ * wins a tie.
  *
  * Unlike a heap, changing a key takes a fixed number of steps and no unpredictable branch.
  */
@@ -45,10 +48,11 @@ class WinnerTree
         nodes[at] = {key, slot};
         while (at > 1)
         {
-            const Entry rival = nodes[at ^ 1];
-            const bool rivalWins = (rival.key < key) | ((rival.key == key) & (rival.slot < slot));
+            const Entry& rival = nodes[at ^ 1];
+            // A rival on the left has the lower slot, and so also wins a tie.
+            const bool rivalWins = rival.key - static_cast<Key>(at & 1) < key;
             key = rivalWins ? rival.key : key;
-            slot = rivalWins ? rival.slot : slot;
+            slot ^= (slot ^ rival.slot) & -static_cast<uint32_t>(rivalWins);
             at /= 2;
             nodes[at] = {key, slot};
         }
@@ -64,6 +68,11 @@ class WinnerTree
     uint32_t GetLeastSlot() const
     {
         return m_nodes[1].slot;
+    }
+
+    void ListHotMemory(HotMemory& hot) const
+    {
+        hot.AddRange(m_nodes.data(), m_nodes.data() + m_nodes.size());
     }
 
   private:

@@ -127,6 +127,14 @@ CreditFlowControl::CountsFrames() const
     return true;
 }
 
+void
+CreditFlowControl::ListHotMemory(HotMemory& hot) const
+{
+    hot.AddRange(this, &m_state);
+    hot.Add(m_state[DEFAULT_PRIORITY]);
+    hot.Add(m_creditsTrace);
+}
+
 int64_t
 CreditFlowControl::GetLoopBytes() const
 {

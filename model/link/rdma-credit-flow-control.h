@@ -41,6 +41,7 @@ class CreditFlowControl : public FlowControl
     std::optional<uint64_t> GetCreditBytes() const override;
     std::string Configure() override;
     bool CountsFrames() const override;
+    void ListHotMemory(HotMemory& hot) const override;
     void OnTransmit(const Frame& frame, Tick now) override;
     void OnReceive(const Frame& frame) override;
     void OnLinkUp() override;

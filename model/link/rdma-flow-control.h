@@ -6,6 +6,7 @@
 
 #include "ns3/object.h"
 #include "ns3/rdma-frame.h"
+#include "ns3/rdma-hot-memory.h"
 
 #include <optional>
 #include <string>
@@ -66,6 +67,21 @@ class FlowControl : public Object
     virtual bool CountsFrames() const
     {
         return false;
+    }
+
+    /**
+     * @return Whether OnAdmit() and OnRelease() matter only from when an account starts to use
+     * headroom until it is empty. Leaving out the other calls is faster.
+     */
+    virtual bool WatchesHeadroomOnly() const
+    {
+        return false;
+    }
+
+    /// Lists what it touches at each frame, if it counts them.
+    virtual void ListHotMemory(HotMemory& hot) const
+    {
+        hot.Add(*this);
     }
 
     /// A frame other than link control has started to leave this port.

@@ -117,6 +117,13 @@ Pfc::Configure()
     return "";
 }
 
+bool
+Pfc::WatchesHeadroomOnly() const
+{
+    // A subclass may have other rules.
+    return typeid(*this) == typeid(Pfc);
+}
+
 void
 Pfc::OnAdmit(const Frame& frame, const BufferAccount& account)
 {

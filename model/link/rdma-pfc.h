@@ -32,6 +32,7 @@ class Pfc : public FlowControl
     PriorityMask GetLosslessPriorities() const override;
     uint64_t GetHeadroom() const override;
     std::string Configure() override;
+    bool WatchesHeadroomOnly() const override;
     void OnAdmit(const Frame& frame, const BufferAccount& account) override;
     void OnRelease(const Frame& frame, const BufferAccount& account) override;
     std::optional<Frame> MakeControlFrame(Tick now) override;

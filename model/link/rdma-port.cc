@@ -319,7 +319,9 @@ Port::Enqueue(const Frame& frame, uint32_t origin, Tick now)
     }
     else
     {
-        queue.frames.Push({frame, origin});
+        WaitingFrame& last = queue.frames.Append();
+        last.frame = frame;
+        last.origin = origin;
         m_queued |= MaskOf(frame.priority);
     }
     queue.bytes += frame.wireBytes;
@@ -562,9 +564,11 @@ Port::Expect(const Frame& frame, Tick arrival)
 {
     if (m_inbound.IsEmpty())
     {
-        m_arrivalTimer.Set(arrival);
+        m_arrivalTimer.SetFromAfar(arrival);
     }
-    m_inbound.Push({frame, arrival});
+    InFlight& last = m_inbound.Append();
+    last.frame = frame;
+    last.arrival = arrival;
 }
 
 void
@@ -602,6 +606,46 @@ Port::ReceiveNext(Tick now)
     {
         m_flowControl->OnReceive(frame);
     }
+}
+
+bool
+Port::ListHotMemory(HotMemory& hot, uint32_t turns)
+{
+    const auto isBusy = [turns](uint32_t count, uint32_t& listed) {
+        return count - std::exchange(listed, count) > turns / 2;
+    };
+    const bool sends = isBusy(m_counters.sentFrames, m_listedSent);
+    const bool receives = isBusy(m_counters.receivedFrames, m_listedReceived);
+    if (!sends && !receives)
+    {
+        return false;
+    }
+    hot.AddRange(&m_inbound, &m_queues);
+    if (receives)
+    {
+        m_inbound.ListFront(hot);
+    }
+    if (m_countFrames)
+    {
+        m_flowControl->ListHotMemory(hot);
+    }
+    if (!sends)
+    {
+        return true;
+    }
+    for (const Queue& queue : m_queues)
+    {
+        if (queue.frames.HasStorage())
+        {
+            hot.Add(queue);
+            queue.frames.ListFront(hot);
+            queue.frames.ListBack(hot);
+        }
+    }
+    hot.Add(m_peer->m_inbound);
+    m_peer->m_inbound.ListBack(hot);
+    m_peer->m_arrivalTimer.ListHotMemory(hot);
+    return true;
 }
 
 } // namespace ns3::rdma

@@ -216,6 +216,9 @@ class Port : public PortDevice
     /// For job control: the frames of a job that wait here do so because other jobs went first.
     void YieldJob(uint16_t job);
 
+    /// For the owner: lists this port if it was busy in the last so many turns. @return Whether so.
+    bool ListHotMemory(HotMemory& hot, uint32_t turns);
+
   protected:
     void DoInitialize() override;
     void DoDispose() override;
@@ -261,7 +264,7 @@ class Port : public PortDevice
     void ReceiveNext(Tick now);
 
     // What every frame touches comes first, to share cache lines.
-    RingBuffer<InFlight> m_inbound;
+    alignas(64) RingBuffer<InFlight> m_inbound;
     NodeTimer m_arrivalTimer;
     NodeTimer m_transmitTimer; ///< Pending only while something waits.
     PortOwner* m_owner{nullptr};
@@ -297,6 +300,8 @@ class Port : public PortDevice
     std::array<Queue, PRIORITIES> m_queues;
 
     WireFormat m_wire{ROCE_V2};
+    uint32_t m_listedSent{0}; ///< The counters at the last ListHotMemory(), as is the next.
+    uint32_t m_listedReceived{0};
     uint64_t m_bitsPerSecond{0};
     uint32_t m_headerBytes{0};
     uint32_t m_ackBytes{0};

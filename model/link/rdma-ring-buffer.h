@@ -4,6 +4,9 @@
 #ifndef RDMA_RING_BUFFER_H
 #define RDMA_RING_BUFFER_H
 
+#include "ns3/rdma-hot-memory.h"
+
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
@@ -13,7 +16,7 @@ namespace ns3::rdma
 
 /**
  * @ingroup gpu-rdma
- * A FIFO that holds no memory until used and allocates nothing once it has grown.
+ * A FIFO that holds no memory until used, and allocates only to grow.
  */
 template <typename T>
 class RingBuffer
@@ -34,38 +37,94 @@ class RingBuffer
     /// @return The item at a distance from the front.
     const T& operator[](uint32_t index) const
     {
-        return m_items[(m_head + index) & (m_capacity - 1)];
+        return m_items[(&GetFront() - m_items.get() + index) & (m_capacity - 1)];
     }
 
     const T& GetFront() const
     {
-        return m_items[m_head];
+        return *static_cast<const T*>(m_front);
     }
 
-    void Push(const T& item)
+    /// @return A new last item to fill in, which spares a large one a copy.
+    T& Append()
     {
         if (m_size == m_capacity)
         {
             Grow();
         }
-        m_items[(m_head + m_size++) & (m_capacity - 1)] = item;
-        __builtin_prefetch(&(*this)[m_size], 1);
+        ++m_size;
+        T& item = *static_cast<T*>(m_back);
+        m_back = GetNext(m_back);
+        __builtin_prefetch(m_back, 1);
+        return item;
+    }
+
+    void Push(const T& item)
+    {
+        Append() = item;
     }
 
     void Pop()
     {
-        // Starting over when empty keeps a short queue in the same few cache lines.
-        m_head = --m_size == 0 ? 0 : (m_head + 1) & (m_capacity - 1);
+        m_front = GetNext(m_front);
         // A link's frames were written a whole window ago, and have left the cache since.
-        __builtin_prefetch(&(*this)[1]);
+        __builtin_prefetch(GetNext(m_front));
+        // Starting over when empty keeps a short queue in the same few cache lines.
+        if (--m_size == 0)
+        {
+            Restart();
+        }
+    }
+
+    /// Lists where the next item is read. The buffer must stay in place for the run.
+    void ListFront(HotMemory& hot) const
+    {
+        hot.AddCursor(m_front);
+    }
+
+    /// The same for where the next is written.
+    void ListBack(HotMemory& hot) const
+    {
+        hot.AddCursor(m_back);
+    }
+
+    /// Lists all of a buffer that has stayed short.
+    void ListIfShort(HotMemory& hot) const
+    {
+        hot.AddRange(m_items.get(),
+                     m_items.get() + (m_capacity == LEAST_CAPACITY ? m_capacity : 0));
+    }
+
+    bool HasStorage() const
+    {
+        return m_capacity > 0;
     }
 
   private:
     using Storage = std::unique_ptr<T[]>; // NOLINT(modernize-avoid-c-arrays): half a vector's size
 
-    void Grow()
+    static constexpr uint32_t LEAST_CAPACITY = 2;
+    /// Beyond this, an empty buffer gives its memory back: not all queues are long at once.
+    static constexpr uint32_t MOST_IDLE_CAPACITY = 256;
+
+    void* GetNext(void* item) const
     {
-        const uint32_t capacity = m_capacity == 0 ? 4 : 2 * m_capacity;
+        T* next = static_cast<T*>(item) + 1;
+        return next == m_items.get() + m_capacity ? m_items.get() : next;
+    }
+
+    void Restart()
+    {
+        if (m_capacity > MOST_IDLE_CAPACITY)
+        {
+            *this = {};
+        }
+        m_front = m_back = m_items.get();
+    }
+
+    [[gnu::noinline]] void Grow()
+    {
+        const uint32_t capacity = std::max(LEAST_CAPACITY, 2 * m_capacity);
         Storage items(new T[capacity]);
         for (uint32_t i = 0; i < m_size; ++i)
         {
@@ -73,12 +132,14 @@ class RingBuffer
         }
         m_items = std::move(items);
         m_capacity = capacity;
-        m_head = 0;
+        m_front = m_items.get();
+        m_back = m_items.get() + m_size;
     }
 
     Storage m_items;
+    void* m_front{nullptr}; ///< Untyped, as is the next, so that HotMemory may read it.
+    void* m_back{nullptr};
     uint32_t m_capacity{0}; ///< Zero or a power of two.
-    uint32_t m_head{0};
     uint32_t m_size{0};
 };
 

@@ -152,4 +152,16 @@ Arbiter::Pull(uint8_t priority, Tick now)
     return next.Send(now);
 }
 
+void
+Arbiter::ListHotMemory(HotMemory& hot) const
+{
+    const std::list<Seat*>& seats = m_untagged[DEFAULT_PRIORITY].seats;
+    hot.AddRange(this, &m_untagged);
+    hot.Add(seats);
+    if (!seats.empty())
+    {
+        hot.Add(seats.front());
+    }
+}
+
 } // namespace ns3::rdma

@@ -88,6 +88,8 @@ class Arbiter : public FrameSource
     Frame Pull(uint8_t priority, Tick now) override;
     void UpdateJobs(Tick now) override;
 
+    void ListHotMemory(HotMemory& hot) const;
+
   private:
     struct Rotation : JobLane
     {

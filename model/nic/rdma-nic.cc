@@ -9,6 +9,7 @@
 #include "ns3/rng-seed-manager.h"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <map>
 #include <memory>
@@ -17,6 +18,17 @@
 
 namespace ns3::rdma
 {
+
+struct Nic::QueuePairTable : boost::unordered_flat_map<uint32_t, Ptr<QueuePairBase>>
+{
+};
+
+Nic::Nic()
+    : m_queuePairs(std::make_unique<QueuePairTable>())
+{
+}
+
+Nic::~Nic() = default;
 
 void
 Nic::NotifyNewAggregate()
@@ -30,9 +42,16 @@ Nic::NotifyNewAggregate()
 }
 
 void
+Nic::DoInitialize()
+{
+    Agenda::Of(m_node)->AddHotSource(this);
+    Object::DoInitialize();
+}
+
+void
 Nic::DoDispose()
 {
-    for (const auto& [number, queuePair] : std::exchange(m_queuePairs, {}))
+    for (const auto& [number, queuePair] : std::exchange(*m_queuePairs, {}))
     {
         queuePair->Close();
     }
@@ -92,7 +111,7 @@ Nic::SetRoutes(std::shared_ptr<const RoutingTable> routes, const FabricInfo& fab
     m_fabric = m_routes && IsInitialized() ? m_fabric : fabric;
     m_routes = std::move(routes);
     // In order of numbers: the order in a hash table must not decide who gets which port.
-    for (const auto& [number, queuePair] : std::map(m_queuePairs.begin(), m_queuePairs.end()))
+    for (const auto& [number, queuePair] : std::map(m_queuePairs->begin(), m_queuePairs->end()))
     {
         queuePair->Reroute(GetNowTicks());
     }
@@ -174,7 +193,7 @@ Nic::GetExtraHeaderBytes() const
 std::size_t
 Nic::GetQueuePairCount() const
 {
-    return m_queuePairs.size();
+    return m_queuePairs->size();
 }
 
 uint32_t
@@ -197,7 +216,7 @@ Nic::CreateQueuePair(const Ptr<CompletionQueue>& completions, uint32_t number)
     NS_ABORT_MSG_IF(number >= m_nextNumber || Find(number) != nullptr || IsRetired(number),
                     "Queue pair number " << number << " is not reserved, or is taken");
     auto queuePair = Create<QueuePair>(*this, number, completions);
-    m_queuePairs.emplace(number, queuePair);
+    m_queuePairs->emplace(number, queuePair);
     return queuePair;
 }
 
@@ -205,7 +224,7 @@ Ptr<DatagramQueuePair>
 Nic::CreateDatagramQueuePair(const Ptr<CompletionQueue>& completions)
 {
     auto queuePair = Create<DatagramQueuePair>(*this, TakeNumbers(1), completions);
-    m_queuePairs.emplace(queuePair->GetAddress().number, queuePair);
+    m_queuePairs->emplace(queuePair->GetAddress().number, queuePair);
     return queuePair;
 }
 
@@ -233,7 +252,11 @@ Nic::ReserveQueuePairs(uint32_t count, AcceptHandler accept)
 void
 Nic::Remove(uint32_t number)
 {
-    m_queuePairs.erase(number);
+    for (Recent& recent : m_recent)
+    {
+        recent = recent.number == number ? Recent{} : recent;
+    }
+    m_queuePairs->erase(number);
 }
 
 void
@@ -252,8 +275,8 @@ Nic::IsRetired(uint32_t number) const
 QueuePairBase*
 Nic::Find(uint32_t number) const
 {
-    const auto found = m_queuePairs.find(number);
-    return found != m_queuePairs.end() ? PeekPointer(found->second) : nullptr;
+    const auto found = m_queuePairs->find(number);
+    return found != m_queuePairs->end() ? PeekPointer(found->second) : nullptr;
 }
 
 QueuePairBase*
@@ -299,9 +322,13 @@ Nic::Dispatch(Port& port, const Frame& frame, Tick now)
     }
     else
     {
-        QueuePairBase* queuePair = Find(frame.destinationQp);
-        queuePair = queuePair != nullptr ? queuePair : Accept(frame);
-        if (queuePair == nullptr || !queuePair->Receive(port, frame, now))
+        Recent& recent = m_recent[frame.kind == FrameKind::DATA ? 0 : 1];
+        if (recent.number != frame.destinationQp || recent.queuePair == nullptr)
+        {
+            QueuePairBase* known = Find(frame.destinationQp);
+            recent = {frame.destinationQp, known != nullptr ? known : Accept(frame)};
+        }
+        if (recent.queuePair == nullptr || !recent.queuePair->Receive(port, frame, now))
         {
             Discard(port, frame, now);
         }
@@ -422,6 +449,31 @@ Nic::GetEntropy(uint64_t key) const
     constexpr uint16_t DYNAMIC_PORTS = 0xC000;
     const uint64_t run = HashPair(RngSeedManager::GetSeed(), RngSeedManager::GetRun());
     return static_cast<uint16_t>(HashPair(HashPair(run, m_nodeId), key)) | DYNAMIC_PORTS;
+}
+
+void
+Nic::ListHotMemory(HotMemory& hot, uint32_t turns)
+{
+    hot.AddRange(static_cast<PortOwner*>(this), &m_resendTrace);
+    for (const auto* arbiters : {&m_arbiters, &m_nvLinkArbiters})
+    {
+        for (const std::unique_ptr<Arbiter>& arbiter : *arbiters)
+        {
+            if (arbiter->GetPort().ListHotMemory(hot, turns))
+            {
+                arbiter->ListHotMemory(hot);
+            }
+        }
+    }
+    // Among many, the last to be used is unlikely to be the next.
+    constexpr std::size_t FEW = 8;
+    for (const Recent& recent : m_recent)
+    {
+        if (recent.queuePair != nullptr && m_queuePairs->size() <= FEW)
+        {
+            recent.queuePair->ListHotMemory(hot);
+        }
+    }
 }
 
 } // namespace ns3::rdma

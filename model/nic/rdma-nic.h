@@ -13,10 +13,10 @@
 #include "ns3/rdma-routing-table.h"
 #include "ns3/traced-callback.h"
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 namespace ns3::rdma
@@ -37,7 +37,7 @@ struct FabricInfo
  * @ingroup gpu-rdma
  * The RDMA adapter of a host, aggregated to its node: its ports and its queue pairs.
  */
-class Nic : public Object, private PortOwner
+class Nic : public Object, private PortOwner, private HotMemory::Source
 {
   public:
     /// Takes a reserved number that has no queue pair yet, the peer that sends to it, and its
@@ -58,6 +58,11 @@ class Nic : public Object, private PortOwner
     static constexpr uint32_t UNLIMITED_RNR_RETRIES = 7;
 
     static TypeId GetTypeId();
+
+    Nic();
+    ~Nic() override;
+    Nic(const Nic&) = delete;
+    Nic& operator=(const Nic&) = delete;
 
     /// @return A new reliable queue pair, which lives until it is closed.
     Ptr<QueuePair> CreateQueuePair(const Ptr<CompletionQueue>& completions);
@@ -120,6 +125,7 @@ class Nic : public Object, private PortOwner
 
   protected:
     void NotifyNewAggregate() override;
+    void DoInitialize() override;
     void DoDispose() override;
 
   private:
@@ -128,6 +134,14 @@ class Nic : public Object, private PortOwner
     friend class QueuePairBase;
     friend class Requester;
     friend class Responder;
+
+    struct QueuePairTable;
+
+    struct Recent
+    {
+        uint32_t number{0};
+        QueuePairBase* queuePair{nullptr};
+    };
 
     struct Reservation
     {
@@ -139,6 +153,7 @@ class Nic : public Object, private PortOwner
 
     void Receive(Port& port, const Frame& frame, Tick now) override;
     void OnDequeue(Port& port, Frame& frame, uint32_t origin, Tick now) override;
+    void ListHotMemory(HotMemory& hot, uint32_t turns) override;
     void Dispatch(Port& port, const Frame& frame, Tick now);
     QueuePairBase* Find(uint32_t number) const;
     QueuePairBase* Accept(const Frame& frame);
@@ -154,7 +169,10 @@ class Nic : public Object, private PortOwner
     AckTimeout GetAckTimeout(bool expectsLoss) const;
     uint16_t GetEntropy(uint64_t key) const;
 
-    std::unordered_map<uint32_t, Ptr<QueuePairBase>> m_queuePairs;
+    // What every frame touches comes first, to share cache lines.
+    std::array<Recent, 2> m_recent; ///< Where the last data frame went, and the last other one.
+    std::unique_ptr<QueuePairTable> m_queuePairs;
+    bool m_paces{false};
     uint32_t m_nodeId{0};
     uint8_t m_controlPriority{0};
     bool m_answersUseControlPriority{false};
@@ -168,6 +186,8 @@ class Nic : public Object, private PortOwner
     TracedCallback<uint32_t> m_timeoutTrace;
 
     Node* m_node{nullptr};
+    uint64_t m_messageRate{0};
+    Time m_latency;
     std::vector<Ptr<Port>> m_ports;
     std::vector<std::unique_ptr<Arbiter>> m_arbiters;
     std::vector<Ptr<Port>> m_nvLinkPorts;
@@ -189,11 +209,9 @@ class Nic : public Object, private PortOwner
     uint32_t m_rnrRetryCount{0};
     uint32_t m_queueDepth{0};
     uint8_t m_priority{0};
-    bool m_paces{false};
     bool m_pacingCatchesUp{false};
     bool m_pacingChangesAtOnce{false};
-    uint64_t m_messageRate{0};
-    Time m_latency;
+
     Time m_rnrTimer;
     Time m_ackTimeout;
     Time m_losslessAckTimeout;

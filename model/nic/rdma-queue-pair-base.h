@@ -116,6 +116,11 @@ class QueuePairBase : public SimpleRefCount<QueuePairBase>
     {
     }
 
+    virtual void ListHotMemory(HotMemory& hot) const
+    {
+        hot.AddRange(this, &m_sends);
+    }
+
     /// The routes have changed.
     virtual void Reroute(Tick /* now */)
     {

@@ -264,4 +264,16 @@ QueuePair::GetRecovery()
     return *m_recovery;
 }
 
+void
+QueuePair::ListHotMemory(HotMemory& hot) const
+{
+    QueuePairBase::ListHotMemory(hot);
+    hot.AddRange(&m_peer, &m_resendHandler);
+    if (m_requester)
+    {
+        m_requester->ListHotMemory(hot);
+        m_requests.ListIfShort(hot);
+    }
+}
+
 } // namespace ns3::rdma

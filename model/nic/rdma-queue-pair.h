@@ -86,6 +86,7 @@ class QueuePair : public QueuePairBase
     void Halt() override;
     void Forget() override;
     void Reroute(Tick now) override;
+    void ListHotMemory(HotMemory& hot) const override;
 
     void Transmit(const Message& message, RingBuffer<Pending>& pending, Tick now);
     void OnMessage(const Frame& last, uint64_t bytes, Tick now);

@@ -488,4 +488,12 @@ Requester::OnRateTimer(Tick now)
     Update(now);
 }
 
+void
+Requester::ListHotMemory(HotMemory& hot) const
+{
+    hot.Add(*this);
+    hot.Add(m_control);
+    m_queue.ListHotMemory(hot);
+}
+
 } // namespace ns3::rdma

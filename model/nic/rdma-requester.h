@@ -50,6 +50,8 @@ class Requester : private Sender
     /// Stops for good.
     void Halt();
 
+    void ListHotMemory(HotMemory& hot) const;
+
   private:
     /**
      * After a timeout only the oldest packet is sent again. Its answer shows whether the others

@@ -18,7 +18,13 @@ SharedBuffer::SetPolicy(const Ptr<BufferPolicy>& policy)
 void
 SharedBuffer::AddPort(FlowControl& flowControl, uint64_t headroomBytes)
 {
-    m_ingress.push_back({&flowControl, headroomBytes, flowControl.GetLosslessPriorities(), {}});
+    m_ingress.push_back({&flowControl, headroomBytes});
+    const PriorityMask lossless = flowControl.GetLosslessPriorities();
+    const bool watched = !flowControl.WatchesHeadroomOnly();
+    for (uint8_t priority = 0; priority < PRIORITIES; ++priority)
+    {
+        m_lanes[priority].push_back({{}, Contains(lossless, priority), watched, watched});
+    }
 }
 
 void
@@ -49,8 +55,8 @@ bool
 SharedBuffer::Admit(const Frame& frame, uint32_t ingress, const Port& egress)
 {
     const uint64_t bytes = frame.wireBytes;
-    Ingress& port = m_ingress[ingress];
-    if (!Contains(port.lossless, frame.priority))
+    Lane& lane = m_lanes[frame.priority][ingress];
+    if (!lane.lossless)
     {
         const uint64_t limit = GetLimit(egress.GetIndex(), frame.priority, false);
         const bool fits =
@@ -59,7 +65,7 @@ SharedBuffer::Admit(const Frame& frame, uint32_t ingress, const Port& egress)
         return fits;
     }
 
-    BufferAccount& account = port.accounts[frame.priority];
+    BufferAccount& account = lane.account;
     account.limitBytes = m_reservedBytes + GetLimit(ingress, frame.priority, true);
     const uint64_t fromPool =
         GetPooled(account.sharedBytes + bytes) - GetPooled(account.sharedBytes);
@@ -69,8 +75,9 @@ SharedBuffer::Admit(const Frame& frame, uint32_t ingress, const Port& egress)
         m_freeBytes -= fromPool;
         m_usedHeadroomBytes += bytes - fromPool;
     }
-    else if (account.headroomBytes + bytes <= port.headroomBytes)
+    else if (account.headroomBytes + bytes <= m_ingress[ingress].headroomBytes)
     {
+        lane.watched = true;
         account.headroomBytes += bytes;
         m_usedHeadroomBytes += bytes;
     }
@@ -78,21 +85,24 @@ SharedBuffer::Admit(const Frame& frame, uint32_t ingress, const Port& egress)
     {
         return false;
     }
-    port.flowControl->OnAdmit(frame, account);
+    if (lane.watched)
+    {
+        m_ingress[ingress].flowControl->OnAdmit(frame, account);
+    }
     return true;
 }
 
 void
 SharedBuffer::Release(const Frame& frame, uint32_t ingress)
 {
-    Ingress& port = m_ingress[ingress];
-    if (!Contains(port.lossless, frame.priority))
+    Lane& lane = m_lanes[frame.priority][ingress];
+    if (!lane.lossless)
     {
         m_freeBytes += frame.wireBytes;
         return;
     }
     // Headroom empties first, so that all of it is there for the next pause.
-    BufferAccount& account = port.accounts[frame.priority];
+    BufferAccount& account = lane.account;
     const uint64_t fromHeadroom = std::min<uint64_t>(frame.wireBytes, account.headroomBytes);
     const uint64_t fromShared = frame.wireBytes - fromHeadroom;
     NS_ASSERT_MSG(account.sharedBytes >= fromShared, "A frame was released twice");
@@ -102,8 +112,18 @@ SharedBuffer::Release(const Frame& frame, uint32_t ingress)
     m_usedHeadroomBytes -= frame.wireBytes - fromPool;
     account.sharedBytes -= fromShared;
     m_freeBytes += fromPool;
-    account.limitBytes = m_reservedBytes + GetLimit(ingress, frame.priority, true);
-    port.flowControl->OnRelease(frame, account);
+    if (lane.watched)
+    {
+        account.limitBytes = m_reservedBytes + GetLimit(ingress, frame.priority, true);
+        m_ingress[ingress].flowControl->OnRelease(frame, account);
+        lane.watched = lane.alwaysWatched || account.sharedBytes + account.headroomBytes > 0;
+    }
+}
+
+void
+SharedBuffer::ListHotMemory(uint32_t ingress, HotMemory& hot) const
+{
+    hot.Add(m_lanes[DEFAULT_PRIORITY][ingress]);
 }
 
 } // namespace ns3::rdma

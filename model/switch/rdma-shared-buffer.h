@@ -60,13 +60,23 @@ class SharedBuffer
     /// Frees what Admit() took.
     void Release(const Frame& frame, uint32_t ingress);
 
+    /// Lists what the frames from a port touch.
+    void ListHotMemory(uint32_t ingress, HotMemory& hot) const;
+
   private:
+    /// One ingress port and priority. Two share a cache line.
+    struct Lane
+    {
+        BufferAccount account;
+        bool lossless;
+        bool alwaysWatched;
+        bool watched; ///< Flow control is to hear of each frame.
+    };
+
     struct Ingress
     {
         FlowControl* flowControl;
         uint64_t headroomBytes;
-        PriorityMask lossless;
-        std::array<BufferAccount, PRIORITIES> accounts;
     };
 
     uint64_t GetLimit(uint32_t port, uint8_t priority, bool lossless) const;
@@ -78,11 +88,13 @@ class SharedBuffer
     }
 
     Ptr<BufferPolicy> m_policy;
-    std::vector<Ingress> m_ingress;
+
     uint64_t m_poolBytes{0};
     uint64_t m_freeBytes{0};
     uint64_t m_reservedBytes{0};
-    uint64_t m_usedHeadroomBytes{0}; ///< With what is used of the reserves.
+    uint64_t m_usedHeadroomBytes{0};                   ///< With what is used of the reserves.
+    std::array<std::vector<Lane>, PRIORITIES> m_lanes; ///< By priority, then by port.
+    std::vector<Ingress> m_ingress;
 };
 
 } // namespace ns3::rdma

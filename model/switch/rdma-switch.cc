@@ -108,6 +108,7 @@ Switch::DoInitialize()
 {
     Configure();
     m_watchdog->Watch(m_ports);
+    Agenda::Of(GetObject<Node>())->AddHotSource(this);
     Object::DoInitialize();
 }
 
@@ -345,6 +346,23 @@ Switch::Drop(const Frame& frame, DropReason reason)
     ++m_counters.drops;
     m_dropTrace(frame, reason);
     frame.Dispose();
+}
+
+void
+Switch::ListHotMemory(HotMemory& hot, uint32_t turns)
+{
+    hot.AddRange(this, &m_counters);
+    hot.Add(*m_routes);
+    hot.Add(*m_balancer);
+    hot.Add(*m_policy);
+    hot.Add(*m_marker);
+    for (const Ptr<Port>& port : m_ports)
+    {
+        if (port->ListHotMemory(hot, turns))
+        {
+            m_buffer.ListHotMemory(port->GetIndex(), hot);
+        }
+    }
 }
 
 } // namespace ns3::rdma

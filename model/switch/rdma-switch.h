@@ -39,7 +39,7 @@ struct SwitchCounters
  * @ingroup gpu-rdma
  * A store-and-forward switch with a shared buffer and any number of ports, aggregated to a node.
  */
-class Switch : public Object, private PortOwner
+class Switch : public Object, private PortOwner, private HotMemory::Source
 {
   public:
     /// The signature of the BufferBytes trace source.
@@ -80,6 +80,7 @@ class Switch : public Object, private PortOwner
   private:
     void Receive(Port& port, const Frame& frame, Tick now) override;
     void OnDequeue(Port& port, Frame& frame, uint32_t origin, Tick now) override;
+    void ListHotMemory(HotMemory& hot, uint32_t turns) override;
     void Drop(const Frame& frame, DropReason reason);
     uint64_t ReserveHeadroom(const Port& port);
     void CheckLossyRoom(const Port& port) const;

@@ -1,0 +1,107 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef RDMA_HOT_MEMORY_H
+#define RDMA_HOT_MEMORY_H
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace ns3::rdma
+{
+
+/**
+ * @ingroup gpu-rdma
+ * The cache lines that a node is likely to touch when it next runs.
+ *
+ * A large network does not fit the cache, and a node that finds its state one pointer at a time
+ * waits for memory at each. Fetched together from a list, the waits overlap. The list is only a
+ * hint: one that is out of date costs time, and changes no result.
+ */
+class HotMemory
+{
+  public:
+    /// What knows some of a node's memory.
+    class Source
+    {
+      public:
+        virtual ~Source() = default;
+
+        /// Lists what was in use in most of the node's last `turns` turns.
+        virtual void ListHotMemory(HotMemory& hot, uint32_t turns) = 0;
+    };
+
+    void Clear()
+    {
+        m_lines.clear();
+        m_cursors.clear();
+    }
+
+    /// Adds the bytes from `first` up to `end`.
+    void AddRange(const void* first, const void* end)
+    {
+        const char* line = static_cast<const char*>(first);
+        for (line -= reinterpret_cast<uintptr_t>(line) % LINE;
+             line < end && m_lines.size() < MAX_LINES;
+             line += LINE)
+        {
+            m_lines.push_back(line);
+        }
+    }
+
+    template <typename T>
+    void Add(const T& object)
+    {
+        AddRange(&object, &object + 1);
+    }
+
+    /// Adds a pointer into a queue, wherever it then points. It must stay in place for the run.
+    void AddCursor(const void* const& cursor)
+    {
+        if (m_lines.size() < MAX_LINES)
+        {
+            m_cursors.push_back(&cursor);
+        }
+    }
+
+    /// Two turns ahead.
+    void PrefetchList() const
+    {
+        __builtin_prefetch(m_cursors.data());
+        for (std::size_t i = 0; i < m_lines.size(); i += LINE / sizeof(void*))
+        {
+            __builtin_prefetch(&m_lines[i]);
+        }
+    }
+
+    /// One turn ahead.
+    void PrefetchLines() const
+    {
+        for (const void* line : m_lines)
+        {
+            __builtin_prefetch(line);
+        }
+    }
+
+    /// As the turn begins, when the cursors themselves have arrived.
+    void PrefetchQueues() const
+    {
+        for (const void* const* cursor : m_cursors)
+        {
+            __builtin_prefetch(*cursor);
+        }
+    }
+
+  private:
+    static constexpr std::size_t LINE = 64;
+    /// Two lists must fit the second-level cache, beside the frames.
+    static constexpr std::size_t MAX_LINES = 2048;
+
+    std::vector<const void*> m_lines;
+    std::vector<const void* const*> m_cursors;
+};
+
+} // namespace ns3::rdma
+
+#endif // RDMA_HOT_MEMORY_H
