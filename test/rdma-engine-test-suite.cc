@@ -40,7 +40,7 @@ RDMA_TEST(ShortLinksShareAPartition)
 
 /// Each event draws its successor's node and delay from its own number, so order cannot matter.
 std::vector<std::vector<std::pair<Tick, uint32_t>>>
-RunRandomChains(Engine engine)
+RunRandomChains(Engine engine, bool byLinksOnly)
 {
     constexpr uint32_t NODES = 6;
     Restart(engine);
@@ -50,7 +50,10 @@ RunRandomChains(Engine engine)
         seen.at(Simulator::GetContext()).emplace_back(GetNowTicks(), number);
         std::mt19937 random(number);
         const uint32_t next = random();
-        const uint32_t node = random() % 2 == 0 ? Simulator::GetContext() : random() % NODES;
+        const uint32_t hub = NODES - 1;
+        const uint32_t other =
+            byLinksOnly && Simulator::GetContext() != hub ? hub : random() % NODES;
+        const uint32_t node = random() % 2 == 0 ? Simulator::GetContext() : other;
         const Time delay =
             NanoSeconds(random() % 1500 + (node == Simulator::GetContext() ? 0 : 1000));
         if (left > 0)
@@ -72,17 +75,22 @@ RunRandomChains(Engine engine)
 
 RDMA_TEST(EachNodeSeesTheDefaultEnginesEventsInTimeOrder)
 {
-    auto batched = RunRandomChains(Engine::BATCHED);
-    auto reference = RunRandomChains(Engine::DEFAULT);
-    for (std::size_t node = 0; node < batched.size(); ++node)
+    for (const Engine engine : {Engine::LOCKSTEP, Engine::BATCHED})
     {
-        RDMA_EXPECT(std::is_sorted(batched[node].begin(),
-                                   batched[node].end(),
-                                   [](const auto& a, const auto& b) { return a.first < b.first; }),
-                    "node " << node);
-        std::sort(batched[node].begin(), batched[node].end());
-        std::sort(reference[node].begin(), reference[node].end());
-        RDMA_EXPECT(!batched[node].empty() && batched[node] == reference[node], "node " << node);
+        auto batched = RunRandomChains(engine, engine == Engine::BATCHED);
+        auto reference = RunRandomChains(Engine::DEFAULT, engine == Engine::BATCHED);
+        for (std::size_t node = 0; node < batched.size(); ++node)
+        {
+            RDMA_EXPECT(
+                std::is_sorted(batched[node].begin(),
+                               batched[node].end(),
+                               [](const auto& a, const auto& b) { return a.first < b.first; }),
+                "node " << node);
+            std::sort(batched[node].begin(), batched[node].end());
+            std::sort(reference[node].begin(), reference[node].end());
+            RDMA_EXPECT(!batched[node].empty() && batched[node] == reference[node],
+                        "node " << node);
+        }
     }
 }
 
@@ -137,9 +145,64 @@ RDMA_TEST(EventIdsAreJudgedByTheirOwnPartition)
     NS_TEST_EXPECT_MSG_LT(Simulator::Now(), MicroSeconds(50), "a removed event moves no clock");
 }
 
-RDMA_TEST(ANodeStopsTheRunWithinAWindow)
+RDMA_TEST(OnlyAGraphWithNoOddCycleHasSides)
+{
+    const Fabric star = MakePlainStar(3);
+    RDMA_EXPECT((PlanPartitions(Time(0)).sideOfPartition == std::vector<uint8_t>{0, 0, 0, 1}),
+                "hosts and hub");
+    RdmaHelper().Connect(star.GetHosts().Get(0), star.GetHosts().Get(1));
+    RDMA_EXPECT(PlanPartitions(Time(0)).sideOfPartition.empty(), "a triangle");
+}
+
+RDMA_TEST(AStopFromANodeLeavesBothSidesAtOneTime)
 {
     Restart();
+    MakePlainStar(2);
+    std::array<int, 3> ticks{};
+    for (uint32_t node = 0; node < 3; ++node)
+    {
+        for (int i = 0; i < 100; ++i)
+        {
+            Simulator::ScheduleWithContext(node, NanoSeconds(int64_t{100} * i), [&ticks, node] {
+                ++ticks.at(node);
+            });
+        }
+    }
+    Simulator::ScheduleWithContext(0, NanoSeconds(3500), [] { Simulator::Stop(); });
+    Simulator::Run();
+    RDMA_EXPECT(ticks[0] == ticks[2] && ticks[0] > 35 && ticks[0] <= 55,
+                ticks[0] << " and " << ticks[2]);
+}
+
+RDMA_TEST(AnEventAtTheEndOfTheClockRuns)
+{
+    Restart();
+    MakePlainStar(2);
+    bool ran = false;
+    Simulator::ScheduleWithContext(0, Simulator::GetMaximumSimulationTime(), [&] { ran = true; });
+    Simulator::Run();
+    RDMA_EXPECT(ran, "as on the default engine");
+}
+
+RDMA_TEST(NoWayOfRunningChangesAResult)
+{
+    const std::string scenario =
+        R"("topology": {"kind": "fat-tree", "k": 4}, "congestionControl": "none", "mtu": 1000, "ackEvery": 1,
+        "traffic": {"kind": "incast", "senders": 15, "size": "300KB"}, "attributes": {"ns3::rdma::Switch::SharedSize": "400KB"},
+        "jobs": [{"hosts": 16, "steps": [{"collective": "all-to-all", "size": "200KB"}]}])";
+    const RunResults reference = Simulate(scenario, Engine::DEFAULT);
+    RDMA_EXPECT(reference.totals.pauses > 0, "pauses cross between the sides");
+    for (const Engine engine : {Engine::LOCKSTEP, Engine::BATCHED})
+    {
+        NS_TEST_EXPECT_MSG_EQ(PrintResults(Simulate(scenario, engine)),
+                              PrintResults(reference),
+                              "engine " << static_cast<int>(engine));
+    }
+}
+
+RDMA_TEST(ANodeStopsTheRunWithinAWindow)
+{
+    Restart(Engine::LOCKSTEP);
     MakePlainStar(2);
     bool lateRan = false;
     Simulator::ScheduleWithContext(0, MicroSeconds(3), [] { Simulator::Stop(NanoSeconds(10)); });

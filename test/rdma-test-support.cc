@@ -3,6 +3,7 @@
 
 #include "rdma-test-support.h"
 
+#include "ns3/boolean.h"
 #include "ns3/config.h"
 #include "ns3/rdma-batched-simulator-impl.h"
 #include "ns3/rdma-result-writers.h"
@@ -60,8 +61,10 @@ void
 Restart(Engine engine)
 {
     Reset();
-    if (engine == Engine::BATCHED)
+    if (engine != Engine::DEFAULT)
     {
+        Config::SetDefault("ns3::rdma::BatchedSimulatorImpl::Leapfrog",
+                           BooleanValue(engine == Engine::BATCHED));
         BatchedSimulatorImpl::Enable();
     }
 }

@@ -36,7 +36,8 @@ class IsolatedCase : public ns3::TestCase
 
 enum class Engine
 {
-    BATCHED,
+    BATCHED,  ///< With Leapfrog, as in the program.
+    LOCKSTEP, ///< Without.
     DEFAULT,
 };
 

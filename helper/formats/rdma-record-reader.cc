@@ -7,7 +7,6 @@
 #include "ns3/rdma-units.h"
 
 #include <algorithm>
-#include <boost/tokenizer.hpp>
 
 namespace ns3::rdma
 {
@@ -21,15 +20,18 @@ RecordReader::RecordReader(const std::filesystem::path& path)
 bool
 RecordReader::Next()
 {
+    constexpr const char* BLANKS = " \t\f\v";
     m_words.clear();
     for (std::string line; m_words.empty() && std::getline(m_text, line);)
     {
         ++m_line;
         line.resize(std::min(line.size(), line.find('#')));
-        const boost::tokenizer<boost::char_separator<char>> words(
-            line,
-            boost::char_separator<char>(" \t\f\v"));
-        m_words.assign(words.begin(), words.end());
+        for (std::size_t end = 0, begin = 0;
+             (begin = line.find_first_not_of(BLANKS, end)) != std::string::npos;)
+        {
+            end = line.find_first_of(BLANKS, begin);
+            m_words.emplace_back(line, begin, end - begin);
+        }
     }
     return !m_words.empty();
 }

@@ -40,7 +40,7 @@ FlowCollector::FlowCollector(const Fabric& fabric,
 }
 
 const std::vector<FlowResult>&
-FlowCollector::GetResults()
+FlowCollector::GetResults() const
 {
     for (const FlowRecord& record : Processes::Gather(std::exchange(m_ends, {})))
     {
@@ -67,14 +67,14 @@ FlowCollector::OnFlowEnd(const FlowRecord& record)
     {
         m_ends.push_back(record);
     }
-    else
+    else if (!m_results.empty())
     {
         Enter(record);
     }
 }
 
 void
-FlowCollector::Enter(const FlowRecord& record)
+FlowCollector::Enter(const FlowRecord& record) const
 {
     FlowResult& result = m_results.at(record.flow);
     result.flow.start = TimeStep(record.start);
@@ -95,7 +95,7 @@ FlowCollector::OnResend(uint32_t flow)
     {
         m_resends.push_back(flow);
     }
-    else
+    else if (!m_results.empty())
     {
         ++m_results.at(flow).resentPackets;
     }

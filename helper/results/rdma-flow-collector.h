@@ -45,20 +45,20 @@ class FlowCollector
     FlowCollector& operator=(const FlowCollector&) = delete;
 
     /// @return A result for each flow, in their order. Under MPI, every process must call it.
-    const std::vector<FlowResult>& GetResults();
+    const std::vector<FlowResult>& GetResults() const;
 
-    /// The same without a copy, once the run is over.
+    /// The same without a copy, once the run is over. Later reports are ignored.
     std::vector<FlowResult> TakeResults();
 
   private:
     void OnFlowEnd(const FlowRecord& record);
     void OnResend(uint32_t flow);
-    void Enter(const FlowRecord& record);
+    void Enter(const FlowRecord& record) const;
 
-    std::vector<FlowResult> m_results;
-    // With several processes, reports wait here until all are gathered.
-    std::vector<FlowRecord> m_ends;
-    std::vector<uint32_t> m_resends;
+    // With several processes, reports wait until GetResults() gathers them.
+    mutable std::vector<FlowResult> m_results;
+    mutable std::vector<FlowRecord> m_ends;
+    mutable std::vector<uint32_t> m_resends;
 };
 
 } // namespace ns3::rdma

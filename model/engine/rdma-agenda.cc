@@ -160,7 +160,7 @@ Agenda::ListHotMemory(uint32_t slot, HotMemory& hot) const
 {
     hot.AddRange(this, &m_batchedEngine);
     hot.Add(m_slots[slot].deadline);
-    hot.AddRange(m_laterWakeUps.data(), m_laterWakeUps.data() + m_laterWakeUps.size());
+    hot.AddItems(m_laterWakeUps);
     m_batchedEngine->ListHotMemory(m_nodeId, hot);
 }
 
@@ -171,12 +171,12 @@ Agenda::RelistHotMemory()
     {
         hot->Clear();
         hot->AddRange(this, &m_freeSlots);
-        hot->AddRange(m_laterWakeUps.data(), m_laterWakeUps.data() + m_laterWakeUps.size());
+        hot->AddItems(m_laterWakeUps);
         m_batchedEngine->ListHotMemory(m_nodeId, *hot);
         constexpr uint64_t SLOTS_PER_FIRING = 8;
         if (m_slots.size() * m_turns <= SLOTS_PER_FIRING * m_fired)
         {
-            hot->AddRange(m_slots.data(), m_slots.data() + m_slots.size());
+            hot->AddItems(m_slots);
             m_deadlines.ListHotMemory(*hot);
         }
         for (HotMemory::Source* source : m_hotSources)

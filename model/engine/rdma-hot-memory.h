@@ -56,6 +56,12 @@ class HotMemory
         AddRange(&object, &object + 1);
     }
 
+    template <typename T>
+    void AddItems(const std::vector<T>& items)
+    {
+        AddRange(items.data(), items.data() + items.size());
+    }
+
     /// Adds a pointer into a queue, wherever it then points. It must stay in place for the run.
     void AddCursor(const void* const& cursor)
     {
@@ -89,7 +95,9 @@ class HotMemory
     {
         for (const void* const* cursor : m_cursors)
         {
-            __builtin_prefetch(*cursor);
+            const char* item = static_cast<const char*>(*cursor);
+            __builtin_prefetch(item);
+            __builtin_prefetch(item + LINE);
         }
     }
 

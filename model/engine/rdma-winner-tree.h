@@ -50,9 +50,10 @@ class WinnerTree
         {
             const Entry& rival = nodes[at ^ 1];
             // A rival on the left has the lower slot, and so also wins a tie.
-            const bool rivalWins = rival.key - static_cast<Key>(at & 1) < key;
-            key = rivalWins ? rival.key : key;
-            slot ^= (slot ^ rival.slot) & -static_cast<uint32_t>(rivalWins);
+            // Masks, because a compiler would turn a conditional into a branch.
+            const Key rivalWins = -static_cast<Key>(rival.key - static_cast<Key>(at & 1) < key);
+            key ^= (key ^ rival.key) & rivalWins;
+            slot ^= (slot ^ rival.slot) & static_cast<uint32_t>(rivalWins);
             at /= 2;
             nodes[at] = {key, slot};
         }
@@ -72,7 +73,7 @@ class WinnerTree
 
     void ListHotMemory(HotMemory& hot) const
     {
-        hot.AddRange(m_nodes.data(), m_nodes.data() + m_nodes.size());
+        hot.AddItems(m_nodes);
     }
 
   private:

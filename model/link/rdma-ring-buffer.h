@@ -68,7 +68,9 @@ class RingBuffer
     {
         m_front = GetNext(m_front);
         // A link's frames were written a whole window ago, and have left the cache since.
-        __builtin_prefetch(GetNext(m_front));
+        void* second = GetNext(m_front);
+        __builtin_prefetch(second);
+        __builtin_prefetch(GetNext(second));
         // Starting over when empty keeps a short queue in the same few cache lines.
         if (--m_size == 0)
         {

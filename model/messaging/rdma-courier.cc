@@ -224,6 +224,7 @@ Courier::OnCompletion(uint32_t next,
         return;
     }
     ++m_balance;
+    m_completedBytes += completion.bytes;
     if (Parcel::FromMessage(completion).envelope.kind != EnvelopeKind::DATA ||
         (route.stripes && !route.stripes->Add(connection, 0)))
     {
@@ -319,6 +320,12 @@ Courier::GetMessageBalance() const
 uint64_t
 Courier::GetAckedBytes() const
 {
+    // With many peers, what is on its way is too slow to count.
+    constexpr std::size_t FEW = 16;
+    if (m_routes.size() > FEW)
+    {
+        return m_copiedBytes + m_completedBytes;
+    }
     uint64_t bytes = m_copiedBytes;
     for (const auto& [next, route] : m_routes)
     {

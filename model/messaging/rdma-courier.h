@@ -70,7 +70,7 @@ class Courier
     /// @return The WRITEs that peers acknowledged, less those received.
     int64_t GetMessageBalance() const;
 
-    /// @return The payload that has reached the next rank so far.
+    /// @return About how much payload has reached the next rank so far.
     uint64_t GetAckedBytes() const;
 
   private:
@@ -120,6 +120,7 @@ class Courier
     DelayLine<Courier, Dispatch> m_feeding{this, &Courier::Post};
     uint64_t m_openWrites{0};
     uint64_t m_copiedBytes{0};
+    uint64_t m_completedBytes{0};
     int64_t m_balance{0};
     bool m_connected{true};
 };

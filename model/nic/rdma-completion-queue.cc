@@ -21,12 +21,12 @@ CompletionQueue::CompletionQueue(Handler handler)
 std::optional<WorkCompletion>
 CompletionQueue::Poll()
 {
-    if (m_completions.empty())
+    if (m_completions.IsEmpty())
     {
         return std::nullopt;
     }
-    const WorkCompletion oldest = m_completions.front();
-    m_completions.pop_front();
+    const WorkCompletion oldest = m_completions.GetFront();
+    m_completions.Pop();
     return oldest;
 }
 
@@ -39,7 +39,7 @@ CompletionQueue::HasOverrun() const
 bool
 CompletionQueue::Push(const WorkCompletion& completion)
 {
-    if (m_completions.size() == m_capacity)
+    if (m_completions.GetSize() == m_capacity)
     {
         m_overrun = true;
         return false;
@@ -50,7 +50,7 @@ CompletionQueue::Push(const WorkCompletion& completion)
     }
     else
     {
-        m_completions.push_back(completion);
+        m_completions.Push(completion);
     }
     return true;
 }

@@ -6,9 +6,9 @@
 
 #include "rdma-verbs.h"
 
+#include "ns3/rdma-ring-buffer.h"
 #include "ns3/simple-ref-count.h"
 
-#include <deque>
 #include <functional>
 #include <optional>
 
@@ -44,7 +44,7 @@ class CompletionQueue : public SimpleRefCount<CompletionQueue>
     Handler m_handler;
     std::size_t m_capacity{SIZE_MAX};
     bool m_overrun{false};
-    std::deque<WorkCompletion> m_completions;
+    RingBuffer<WorkCompletion> m_completions;
 };
 
 } // namespace ns3::rdma

@@ -57,4 +57,16 @@ RoutingTable::SetMemberRoutes(uint32_t group, const std::vector<std::vector<uint
     }
 }
 
+void
+RoutingTable::ListHotMemory(HotMemory& hot) const
+{
+    constexpr std::size_t MOST_ENTRIES = 4096;
+    hot.Add(*this);
+    if (m_entries.size() + m_sets.size() <= MOST_ENTRIES)
+    {
+        hot.AddItems(m_entries);
+        hot.AddItems(m_sets);
+    }
+}
+
 } // namespace ns3::rdma

@@ -4,6 +4,8 @@
 #ifndef RDMA_ROUTING_TABLE_H
 #define RDMA_ROUTING_TABLE_H
 
+#include "ns3/rdma-hot-memory.h"
+
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -66,6 +68,9 @@ class RoutingTable
         }
         return LookupEntry(node);
     }
+
+    /// Lists the table, unless it is too large for that to pay.
+    void ListHotMemory(HotMemory& hot) const;
 
   private:
     /// Flags an entry that holds the position of its members' entries.

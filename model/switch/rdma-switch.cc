@@ -352,16 +352,22 @@ void
 Switch::ListHotMemory(HotMemory& hot, uint32_t turns)
 {
     hot.AddRange(this, &m_counters);
-    hot.Add(*m_routes);
     hot.Add(*m_balancer);
     hot.Add(*m_policy);
     hot.Add(*m_marker);
+    std::size_t busyPorts = 0;
     for (const Ptr<Port>& port : m_ports)
     {
         if (port->ListHotMemory(hot, turns))
         {
             m_buffer.ListHotMemory(port->GetIndex(), hot);
+            ++busyPorts;
         }
+    }
+    if (2 * busyPorts > m_ports.size())
+    {
+        hot.AddItems(m_ports);
+        m_routes->ListHotMemory(hot);
     }
 }
 

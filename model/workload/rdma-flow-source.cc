@@ -61,6 +61,7 @@ FlowSource::OnWakeUp(Tick now)
             [this](const WorkCompletion& completion) { OnCompletion(completion); });
         connection->Post({m_started, order.verb, order.bytes});
         m_running.emplace(m_started, connection);
+        m_runningBytes += static_cast<double>(order.bytes);
     }
     WakeUpAt(m_started < m_orders.size() ? GetStart() + m_orders[m_started].start : NEVER);
 }
@@ -84,6 +85,7 @@ FlowSource::End(std::size_t order, WorkStatus status)
     {
         record.counters = running.mapped()->GetCounters();
         running.mapped()->Close();
+        m_runningBytes -= static_cast<double>(m_orders[order].bytes);
     }
     m_ended.doneBytes += static_cast<double>(record.counters.GetMovedBytes());
     m_ended.status = std::max(m_ended.status, status);
@@ -108,10 +110,17 @@ WorkProgress
 FlowSource::GetProgress() const
 {
     WorkProgress progress = m_ended;
-    for (const auto& [order, connection] : m_running)
+    // The oldest stand for all, or each look at many flows would cost more than running them.
+    constexpr int SAMPLES = 16;
+    double moved = 0;
+    double sampled = 0;
+    auto flow = m_running.begin();
+    for (int i = 0; i < SAMPLES && flow != m_running.end(); ++i, ++flow)
     {
-        progress.doneBytes += static_cast<double>(connection->GetCounters().GetMovedBytes());
+        moved += static_cast<double>(flow->second->GetCounters().GetMovedBytes());
+        sampled += static_cast<double>(m_orders[flow->first].bytes);
     }
+    progress.doneBytes += moved > 0 ? moved * (m_runningBytes / sampled) : 0;
     progress.sending = !m_running.empty();
     progress.nextWakeUp = GetWakeUp();
     return progress;

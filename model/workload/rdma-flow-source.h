@@ -67,6 +67,7 @@ class FlowSource : public Workload
     std::vector<Order> m_orders; ///< By start time.
     std::size_t m_started{0};
     std::map<std::size_t, Ptr<Connection>> m_running; ///< By position in m_orders.
+    double m_runningBytes{0};
     Ptr<Transport> m_transport;
     WorkProgress m_ended; ///< Its doneBytes leave out the running flows.
     TracedCallback<const FlowRecord&> m_flowEndTrace;

@@ -32,8 +32,8 @@ WorkStatus ToWorkStatus(CompletionStatus status);
 /// Where an application stands.
 struct WorkProgress
 {
-    double doneBytes{0};                 ///< Payload acknowledged so far.
-    double totalBytes{0};                ///< An estimate of the same at the end.
+    double doneBytes{0};                 ///< An estimate of the payload acknowledged so far.
+    double totalBytes{0};                ///< The same at the end.
     bool sending{false};                 ///< It waits for the network to complete a send.
     Tick nextWakeUp{NEVER};              ///< When it next acts by its own clock.
     Tick lastEnd{0};                     ///< When a piece of its work last ended, well or not.

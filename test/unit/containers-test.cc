@@ -1,6 +1,7 @@
 // Copyright (c) 2026 The gpu-rdma authors
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "ns3/rdma-due-times.h"
 #include "ns3/rdma-ring-buffer.h"
 #include "ns3/rdma-winner-tree.h"
 
@@ -52,5 +53,62 @@ TEST(RingBuffer, AgreesWithADeque)
             reference.pop_front();
         }
         ASSERT_EQ(ring.GetSize(), reference.size());
+    }
+}
+
+TEST(RingBuffer, GivesBackTheMemoryOfALongQueue)
+{
+    RingBuffer<int> ring;
+    for (int round = 0; round < 2; ++round)
+    {
+        for (int i = 0; i < 1000; ++i)
+        {
+            ring.Push(i);
+        }
+        for (int i = 0; i < 1000; ++i, ring.Pop())
+        {
+            ASSERT_EQ(ring.GetFront(), i);
+        }
+        EXPECT_FALSE(ring.HasStorage());
+    }
+}
+
+TEST(DueTimes, AgreesWithAScan)
+{
+    std::mt19937 random(3);
+    for (const std::size_t slots : {1, 8, 9, 700})
+    {
+        DueTimes due(slots);
+        std::vector<Tick> times(slots, NEVER);
+        for (int step = 0; step < 3000; ++step)
+        {
+            const std::size_t slot = random() % slots;
+            const auto time = static_cast<Tick>(random() % 1000);
+            if (step % 100 == 99)
+            {
+                std::vector<uint32_t> expected;
+                for (uint32_t i = 0; i < slots; ++i)
+                {
+                    if (times[i] <= time)
+                    {
+                        expected.push_back(i);
+                        times[i] = NEVER;
+                    }
+                }
+                std::vector<uint32_t> taken;
+                due.TakeDue(time, taken);
+                ASSERT_EQ(taken, expected);
+            }
+            else if (step % 3 == 0)
+            {
+                due.Set(slot, times[slot] = time);
+            }
+            else
+            {
+                due.Advance(slot, time);
+                times[slot] = std::min(times[slot], time);
+            }
+            ASSERT_EQ(due.GetEarliest(), *std::min_element(times.begin(), times.end()));
+        }
     }
 }

@@ -89,7 +89,7 @@ function(build_lib)
   if(GPU_RDMA_TESTS)
     set(suite_sources ${ARG_TEST_SOURCES})
     add_subdirectory(test)
-    add_dependencies(gpu-rdma-suites gpu-rdma-stock-baseline) # So that it keeps compiling.
+    add_dependencies(gpu-rdma-suites gpu-rdma-benchmarks) # So that they keep compiling.
   endif()
 endfunction()
 

@@ -1,0 +1,97 @@
+"""Several MPI processes give the files of one. GPU_RDMA_MPI_SIM names a program built with MPI."""
+
+import json
+import os
+import subprocess
+import unittest
+
+from support import ONE_FLOW, ROOT, ProgramTest
+
+MPI_SIM = os.environ.get("GPU_RDMA_MPI_SIM")
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet", "--timeout", "600",
+          "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
+EXAMPLES = ROOT / "examples/scenarios"
+INCAST = {
+    "topology": {"kind": "fat-tree", "k": 4},
+    "traffic": {"kind": "incast", "senders": 15, "size": "1MB"},
+    "attributes": {"ns3::rdma::Switch::SharedSize": "1MB"},
+}
+
+
+@unittest.skipUnless(MPI_SIM, "GPU_RDMA_MPI_SIM is not set")
+class Mpi(ProgramTest):
+    def launch(self, *command, status=0):
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def distribute(self, *options, processes=2, status=0):
+        return self.launch(*MPIRUN, "-np", str(processes), MPI_SIM, "--engine=mpi", *options,
+                           status=status)
+
+    def compare(self, *options, processes=2, status=0):
+        one = self.launch(MPI_SIM, "--out=one", *options, status=status)
+        many = self.distribute(*options, processes=processes, status=status)
+        self.assertEqual(many.stderr, one.stderr)
+        self.assertEqual(many.stdout.splitlines()[:-1], one.stdout.splitlines()[:-1])
+        names = set(os.listdir(self.folder / "one"))
+        self.assertEqual(set(os.listdir(self.folder / "results")), names)
+        for name in names - {"run.json"}:
+            self.assertEqual((self.folder / "results" / name).read_bytes(),
+                             (self.folder / "one" / name).read_bytes(), name)
+        return self.summary()
+
+    def test_pauses_cross_and_each_process_reports_its_cost(self):
+        summary = self.compare(self.write(INCAST), "--set=congestionControl=none", "--pcap=0,15")
+        self.assertEqual((summary["pauses"] > 0, summary["drops"]), (True, 0))
+        costs = json.loads((self.folder / "results/run.json").read_text())["processes"]
+        self.assertEqual([cost["events"] > 1000 for cost in costs], [True, True])
+
+    def test_credits_marks_and_telemetry_cross(self):
+        for control in ("dcqcn", "dbcc", "hpcc"):
+            with self.subTest(control):
+                self.compare(self.write(INCAST), "--set=flowControl=credit",
+                             f"--set=congestionControl={control}")
+
+    def test_three_processes_agree_with_one(self):
+        self.compare(self.write(INCAST), processes=3)
+
+    def test_jobs_pause_each_other_across_the_cut(self):
+        self.assertGreater(self.compare(f"--scenario={EXAMPLES}/two-jobs.json")["job_pauses"], 0)
+
+    def test_collectives_loss_and_faults(self):
+        for name in ("gpu-cluster", "traces", "poisson", "lossy-permutation", "link-faults"):
+            with self.subTest(name):
+                self.compare(f"--scenario={EXAMPLES}/{name}.json")
+
+    def test_reads_are_resent_from_the_other_process(self):
+        summary = self.compare(self.write(ONE_FLOW), "--set=flows.0.verb=read",
+                               "--set=lossRate=0.02")
+        self.assertGreater(summary["retransmitted_packets"], 0)
+
+    def test_the_hpcc_simulators_files(self):
+        self.compare(f"--hpccConfig={EXAMPLES}/hpcc-config.txt")
+
+    def test_unfinished_work_is_named_once(self):
+        self.compare(f"--scenario={EXAMPLES}/two-jobs.json", "--set=stop=3ms", status=3)
+
+    def test_a_deadlock_across_the_cut_is_found(self):
+        links = [f"{i} {5 + i} 100Gbps 1us 0\n{5 + i} {5 + (i + 1) % 5} 100Gbps 1us 0"
+                 for i in range(5)]
+        self.write("\n".join(["10 5 10", "5 6 7 8 9", *links]), "ring.txt")
+        summary = self.compare(self.write({
+            "topology": {"kind": "file", "path": "ring.txt"}, "congestionControl": "none",
+            "flows": [{"src": i, "dst": (i + 2) % 5, "size": "5MB"} for i in range(5)],
+            "attributes": {"ns3::rdma::Switch::SharedSize": "200KB",
+                           "ns3::rdma::Supervisor::StallTime": "1ms"},
+        }), status=3)
+        self.assertEqual(summary["status"], "deadlock")
+
+    def test_what_cannot_cross_is_refused_once(self):
+        for option, cause in (("--set=transport=tcp", "IP cannot cross"),
+                              ("--set=topology.delay=1ns", "cannot be cut"),
+                              ("--set=flows.0.dst=9", "out of range")):
+            with self.subTest(option):
+                result = self.distribute(self.write(ONE_FLOW), option, status=2)
+                self.assertEqual(result.stderr.count(cause), 1, result.stderr)
+                self.assertFalse((self.folder / "results").exists())
