@@ -26,6 +26,8 @@ file(GLOB gpu_rdma_suites CONFIGURE_DEPENDS RELATIVE ${here} test/rdma-*.cc)
 
 # These include Boost, which users of the module should not need.
 set(gpu_rdma_private_headers
+    helper/report/rdma-report-page.h
+    helper/report/rdma-topology-drawing.h
     helper/scenario/rdma-json-document.h
     helper/scenario/rdma-json-field.h
     helper/scenario/rdma-scenario-sections.h
@@ -33,17 +35,20 @@ set(gpu_rdma_private_headers
 list(REMOVE_ITEM gpu_rdma_headers ${gpu_rdma_private_headers})
 
 set_source_files_properties(
-  helper/results/rdma-result-writers.cc
+  helper/output/rdma-result-writers.cc
   PROPERTIES COMPILE_DEFINITIONS
              "GPU_RDMA_VERSION=\"${gpu_rdma_version}\";GPU_RDMA_NS3_VERSION=\"${NS3_VER}\""
 )
+
+include(utils/cmake/report-assets.cmake)
+list(APPEND gpu_rdma_sources ${gpu_rdma_assets})
 
 # Chakra traces need protobuf. The schema is compiled now, so that linting needs no build.
 find_package(Protobuf QUIET)
 set(gpu_rdma_links)
 if(Protobuf_FOUND AND Protobuf_PROTOC_EXECUTABLE)
   set(schema ${here}/helper/formats/rdma-chakra.proto)
-  set(generated ${CMAKE_CURRENT_BINARY_DIR}/chakra)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
   if(${schema} IS_NEWER_THAN ${generated}/rdma-chakra.pb.cc)
     file(MAKE_DIRECTORY ${generated})

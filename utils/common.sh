@@ -2,9 +2,11 @@
 # Installing and building, for the other scripts in this folder.
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
-build_packages=(g++ cmake ninja-build libns3-dev libboost1.81-dev libprotobuf-dev protobuf-compiler)
+build_packages=(g++ cmake ninja-build libns3-dev libboost1.81-dev libprotobuf-dev protobuf-compiler
+    libjs-vega)
 # shellcheck disable=SC2034
-test_packages=("${build_packages[@]}" libgtest-dev libbenchmark-dev python3 tshark)
+test_packages=("${build_packages[@]}" libgtest-dev libbenchmark-dev python3 python3-jsonschema tshark
+    chromium chromium-sandbox)
 
 is_debian_12() {
     grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release

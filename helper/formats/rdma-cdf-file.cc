@@ -3,8 +3,8 @@
 
 #include "rdma-cdf-file.h"
 
-#include "ns3/rdma-record-reader.h"
-#include "ns3/rdma-units.h"
+#include "rdma-record-reader.h"
+#include "rdma-units.h"
 
 #include <cmath>
 #include <vector>

@@ -3,8 +3,8 @@
 
 #include "rdma-record-reader.h"
 
-#include "ns3/rdma-text-file.h"
-#include "ns3/rdma-units.h"
+#include "rdma-text-file.h"
+#include "rdma-units.h"
 
 #include <algorithm>
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/join.hpp>
 #include <numeric>
 
 namespace ns3::rdma
@@ -45,7 +46,14 @@ Suggest(const std::string& typed, const std::vector<std::string>& known)
         known.begin(),
         known.end(),
         [&](const std::string& a, const std::string& b) { return distance(a) < distance(b); });
-    return nearest != known.end() ? "; did you mean \"" + *nearest + "\"?" : "";
+    if (nearest == known.end())
+    {
+        return "";
+    }
+    constexpr std::size_t SHORT_LIST = 30;
+    const bool isGuess = 2 * distance(*nearest) > word.size() && known.size() <= SHORT_LIST;
+    return "; did you mean \"" + *nearest + "\"?" +
+           (isGuess ? " The choices are " + boost::join(known, ", ") : "");
 }
 
 } // namespace ns3::rdma

@@ -3,9 +3,10 @@
 
 #include "rdma-topology-file.h"
 
+#include "rdma-record-reader.h"
+#include "rdma-units.h"
+
 #include "ns3/rdma-gpu-cluster-helper.h"
-#include "ns3/rdma-record-reader.h"
-#include "ns3/rdma-units.h"
 
 #include <boost/algorithm/string.hpp>
 #include <cctype>

@@ -6,8 +6,28 @@
 #include "ns3/rdma-federated-worker.h"
 #include "ns3/rdma-setup-error.h"
 
+#include <algorithm>
+
 namespace ns3::rdma
 {
+
+namespace
+{
+
+void
+AddSpans(const PartyRecord& record, std::vector<Span>& spans)
+{
+    Tick time = record.start;
+    const auto add = [&](Span::Activity activity, const char* name, Tick length) {
+        spans.push_back({record.party, record.iteration, activity, name, time, time + length});
+        time += length;
+    };
+    add(Span::Activity::COMPUTE, "compute", record.compute);
+    add(Span::Activity::COMMUNICATE, "transfer", record.transfer);
+    add(Span::Activity::WAIT, "wait", record.wait);
+}
+
+} // namespace
 
 FederatedCollector::FederatedCollector(const ApplicationContainer& workers)
     : m_workers(workers.GetN())
@@ -62,6 +82,7 @@ FederatedCollector::GetResult() const
     {
         const Party& party = m_federation.parties[record.party];
         job.parties.push_back({party.name, record});
+        AddSpans(record, job.spans);
         computed += static_cast<long double>(record.compute) * party.workers;
         end =
             std::max(end, TimeStep(record.start + record.compute + record.transfer + record.wait));
@@ -71,6 +92,9 @@ FederatedCollector::GetResult() const
             start = end;
         }
     }
+    std::stable_sort(job.spans.begin(), job.spans.end(), [](const Span& a, const Span& b) {
+        return a.rank < b.rank;
+    });
     job.computeTime = TimeStep(std::llround(computed / std::max(m_workers, 1U)));
     if (job.iterations.size() < job.plannedIterations)
     {

@@ -84,4 +84,13 @@ JobResult::GetBusyShare() const
                                    : std::nullopt;
 }
 
+std::string
+JobResult::GetActorName(uint32_t number) const
+{
+    const auto party = std::find_if(parties.begin(), parties.end(), [&](const PartyResult& row) {
+        return row.record.party == number;
+    });
+    return party != parties.end() ? "party " + party->name : "rank " + std::to_string(number);
+}
+
 } // namespace ns3::rdma

@@ -52,6 +52,24 @@ struct PartyResult
     PartyRecord record;
 };
 
+/// Something that a rank, or a party's leader, did for a while.
+struct Span
+{
+    enum class Activity : uint8_t
+    {
+        COMPUTE,
+        COMMUNICATE,
+        WAIT,
+    };
+
+    uint32_t rank; ///< Or the party's number.
+    uint32_t iteration;
+    Activity activity;
+    std::string name;
+    Tick start;
+    Tick end;
+};
+
 /// What became of one job.
 struct JobResult
 {
@@ -68,6 +86,10 @@ struct JobResult
     std::vector<IterationResult> iterations{};   ///< Those that ended, and one that was cut short.
     std::vector<CollectiveResult> collectives{}; ///< Those that any rank entered, in order.
     std::vector<PartyResult> parties{};          ///< Of a federated job, by iteration.
+    std::vector<Span> spans{}; ///< Of some ranks, by rank and start; see TimelineCollector.
+
+    /// @return Whose the spans with this number are: "rank 3", or a party.
+    std::string GetActorName(uint32_t number) const;
 
     uint32_t GetFinishedIterations() const;
 

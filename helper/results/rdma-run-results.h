@@ -7,6 +7,8 @@
 #include "rdma-flow-collector.h"
 #include "rdma-job-collector.h"
 #include "rdma-job-result.h"
+#include "rdma-port-sampler.h"
+#include "rdma-rate-collector.h"
 
 #include "ns3/rdma-fabric.h"
 #include "ns3/rdma-supervisor.h"
@@ -42,6 +44,8 @@ struct RunResults
     FabricTotals totals;
     std::vector<FlowResult> flows;
     std::vector<JobResult> jobs;
+    PortResults ports;
+    std::vector<RateChange> rates;
 };
 
 /// What a run cost one process.

@@ -56,6 +56,23 @@ BuildFabric(const Scenario& scenario)
     return scenario.topology.Install(scenario.network);
 }
 
+Time
+GetFirstStart(const Scenario& scenario)
+{
+    Time first = Days(MAX_RUN_DAYS);
+    for (const Flow& flow : scenario.flows.GetFlows())
+    {
+        first = std::min(first, flow.start);
+    }
+    for (const ScenarioJob& placed : scenario.jobs)
+    {
+        first =
+            std::min(first,
+                     std::visit([](const auto& job) { return job.GetStartTime(); }, placed.job));
+    }
+    return first;
+}
+
 } // namespace
 
 ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> onlyJob)
@@ -96,6 +113,7 @@ ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> on
             placed.job);
         if (std::holds_alternative<JobHelper>(placed.job))
         {
+            (m_timelines[m_jobs.size()] = CreateObject<TimelineCollector>())->Watch(ranks);
             m_jobs.emplace_back(std::in_place_type<JobCollector>, ranks);
         }
         else
@@ -104,6 +122,27 @@ ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> on
         }
         m_supervisor->Watch(ranks);
     }
+    StartSeries(scenario);
+}
+
+void
+ScenarioRun::StartSeries(const Scenario& scenario)
+{
+    NodeContainer hosts;
+    if (const std::optional<TimeSeriesRequest>& request = scenario.timeSeries)
+    {
+        m_sampler->SetAttribute("Interval", TimeValue(request->interval));
+        m_sampler->SetNodes(request->nodes);
+        for (const uint32_t number : request->nodes)
+        {
+            if (const Ptr<Node> node = m_fabric.GetNodes().Get(number); node->GetObject<Nic>())
+            {
+                hosts.Add(node);
+            }
+        }
+        m_rates.emplace(hosts, request->interval);
+    }
+    m_sampler->Start(m_fabric, GetFirstStart(scenario));
 }
 
 const Fabric&
@@ -130,6 +169,12 @@ ScenarioRun::Run()
         results.jobs.push_back(
             std::visit([](const auto& collector) { return collector.GetResult(); }, job));
     }
+    for (const auto& [job, timeline] : m_timelines)
+    {
+        results.jobs[job].spans = timeline->GetSpans(results.outcome.end);
+    }
+    results.ports = m_sampler->Finish(results.outcome.end);
+    results.rates = m_rates ? m_rates->GetResults() : std::vector<RateChange>();
     return results;
 }
 

@@ -9,8 +9,10 @@
 #include "ns3/rdma-federated-collector.h"
 #include "ns3/rdma-run-results.h"
 #include "ns3/rdma-supervisor.h"
+#include "ns3/rdma-timeline-collector.h"
 
 #include <deque>
+#include <map>
 #include <optional>
 
 namespace ns3::rdma
@@ -40,10 +42,15 @@ class ScenarioRun
     RunResults Run();
 
   private:
+    void StartSeries(const Scenario& scenario);
+
     Fabric m_fabric;
     Ptr<Supervisor> m_supervisor;
     std::optional<FlowCollector> m_flows;
     std::deque<std::variant<JobCollector, FederatedCollector>> m_jobs;
+    std::map<std::size_t, Ptr<TimelineCollector>> m_timelines; ///< By place in m_jobs.
+    Ptr<PortSampler> m_sampler{CreateObject<PortSampler>()};
+    std::optional<RateCollector> m_rates;
 };
 
 /**

@@ -199,6 +199,36 @@ ReadFileName(const JsonField& field)
     return name;
 }
 
+void
+ReadOutputs(const JsonField& root, Scenario& scenario)
+{
+    if (const std::optional<JsonField> series = root.Find("timeSeries"))
+    {
+        series->AllowKeys({"interval", "nodes"});
+        const JsonField interval = series->Get("interval", "10us");
+        scenario.timeSeries = {interval.AsTime(), {}};
+        if (scenario.timeSeries->interval < NanoSeconds(1))
+        {
+            interval.Refuse("the least is 1ns");
+        }
+        for (const JsonField& node : series->Get("nodes", json::array()).AsList())
+        {
+            scenario.timeSeries->nodes.insert(
+                node.AsCount(0, scenario.topology.GetNodeCount() - 1));
+        }
+    }
+    if (const std::optional<JsonField> output = root.Find("hpccOutput"))
+    {
+        output->AllowKeys({"fct", "pfc"});
+        scenario.hpccOutput = {ReadFileName(output->Get("fct", "fct.txt")),
+                               ReadFileName(output->Get("pfc", "pfc.txt"))};
+        if (scenario.hpccOutput->fct == scenario.hpccOutput->pfc)
+        {
+            output->Refuse("the two files need different names");
+        }
+    }
+}
+
 /// Reading left a null for each optional key that has no default.
 void
 EraseNulls(json::value& value) // NOLINT(misc-no-recursion): the parser limits depth
@@ -221,14 +251,33 @@ Scenario
 ReadDocument(json::value& document, const std::filesystem::path& folder)
 {
     const JsonField root(document, "");
-    root.AllowKeys({"formatVersion", "seed",          "stop",
-                    "topology",      "transport",     "mtu",
-                    "ackEvery",      "flowControl",   "congestionControl",
-                    "lossRecovery",  "loadBalancing", "egressScheduler",
-                    "egressMarking", "bufferPolicy",  "jobControl",
-                    "lossRate",      "flows",         "traffic",
-                    "jobs",          "runAlone",      "faults",
-                    "hpccOutput",    "attributes"});
+    root.AllowKeys({"$schema",
+                    "formatVersion",
+                    "seed",
+                    "stop",
+                    "topology",
+                    "transport",
+                    "mtu",
+                    "ackEvery",
+                    "flowControl",
+                    "congestionControl",
+                    "lossRecovery",
+                    "loadBalancing",
+                    "egressScheduler",
+                    "egressMarking",
+                    "bufferPolicy",
+                    "jobControl",
+                    "lossRate",
+                    "flows",
+                    "traffic",
+                    "jobs",
+                    "runAlone",
+                    "faults",
+                    "timeSeries",
+                    "hpccOutput",
+                    "attributes"});
+    // It is for editors, and its path would not hold from another folder.
+    document.at("$schema") = nullptr;
     root.Get("formatVersion", FORMAT_VERSION).AsCount(1, FORMAT_VERSION);
     Scenario scenario;
     // ns-3 has 2^51 runs, and gives wrong streams past them.
@@ -249,16 +298,7 @@ ReadDocument(json::value& document, const std::filesystem::path& folder)
     ReadJobsSection(root.Get("jobs", json::array()), folder, scenario);
     scenario.runAlone = root.Get("runAlone", false).AsBoolean();
     ReadFaultsSection(root.Get("faults", json::array()), scenario);
-    if (const std::optional<JsonField> output = root.Find("hpccOutput"))
-    {
-        output->AllowKeys({"fct", "pfc"});
-        scenario.hpccOutput = {ReadFileName(output->Get("fct", "fct.txt")),
-                               ReadFileName(output->Get("pfc", "pfc.txt"))};
-        if (scenario.hpccOutput->fct == scenario.hpccOutput->pfc)
-        {
-            output->Refuse("the two files need different names");
-        }
-    }
+    ReadOutputs(root, scenario);
     if (scenario.flows.GetFlows().empty() && scenario.jobs.empty())
     {
         scenario.warnings.emplace_back("the scenario has no flows and no jobs");

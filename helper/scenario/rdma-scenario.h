@@ -15,6 +15,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -42,6 +43,13 @@ struct HpccFileNames
     std::string pfc;
 };
 
+/// The series to record beyond those that cost next to nothing.
+struct TimeSeriesRequest
+{
+    Time interval;
+    std::set<uint32_t> nodes; ///< The hottest ports if empty.
+};
+
 /// A checked experiment, with its files read and its traffic drawn. It holds no simulation objects.
 struct Scenario
 {
@@ -58,6 +66,7 @@ struct Scenario
 
     std::vector<Fault> faults;
     std::optional<HpccFileNames> hpccOutput;
+    std::optional<TimeSeriesRequest> timeSeries;
     std::string json; ///< The same scenario with every default filled in.
     std::vector<std::string> warnings;
 };

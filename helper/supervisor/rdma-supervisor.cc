@@ -104,7 +104,9 @@ Supervisor::Run(const Fabric& fabric)
     m_check.Cancel();
 
     RunOutcome outcome = m_outcome.value_or(
-        RunOutcome{WorkStatus::STOPPED, Simulator::Now(), "the simulator was stopped"});
+        RunOutcome{WorkStatus::STOPPED,
+                   Simulator::Now(),
+                   m_interrupted ? "the run was interrupted" : "the simulator was stopped"});
     for (const Ptr<Workload>& workload : m_workloads)
     {
         workload->Abandon(outcome.status);

@@ -3,6 +3,8 @@
 
 #include "rdma-topology-cut.h"
 
+#include "rdma-tiers.h"
+
 #include "ns3/rdma-setup-error.h"
 
 #include <algorithm>
@@ -16,39 +18,8 @@ namespace
 {
 
 using NodeSets = boost::disjoint_sets_with_storage<>;
-using Neighbours = std::vector<std::vector<uint32_t>>;
 
 constexpr uint32_t NO_PROCESS = UINT32_MAX;
-
-/// @return The nodes by their distance from the nearest host. Those that reach none are left out.
-std::vector<std::vector<uint32_t>>
-FindTiers(const Topology& topology, const Neighbours& neighbours)
-{
-    std::vector<bool> seen(neighbours.size());
-    for (const uint32_t host : topology.GetHosts())
-    {
-        seen[host] = true;
-    }
-    std::vector<std::vector<uint32_t>> tiers{topology.GetHosts()};
-    while (!tiers.back().empty())
-    {
-        std::vector<uint32_t> next;
-        for (const uint32_t node : tiers.back())
-        {
-            for (const uint32_t neighbour : neighbours[node])
-            {
-                if (!seen[neighbour])
-                {
-                    seen[neighbour] = true;
-                    next.push_back(neighbour);
-                }
-            }
-        }
-        tiers.push_back(std::move(next));
-    }
-    tiers.pop_back();
-    return tiers;
-}
 
 /// @return The number of hosts in each set that has any, in the order of their first hosts.
 std::vector<std::pair<uint32_t, uint64_t>>
@@ -128,7 +99,7 @@ CutTopology(const Topology& topology, uint32_t processes)
         neighbours[link.a].push_back(link.b);
         neighbours[link.b].push_back(link.a);
     }
-    const std::vector<std::vector<uint32_t>> tiers = FindTiers(topology, neighbours);
+    const std::vector<std::vector<uint32_t>> tiers = FindTiers(topology.GetHosts(), neighbours);
     NodeSets pods = FindPods(topology, neighbours, tiers, processes);
 
     // Neighbouring pods talk most, so each process gets a run of them.

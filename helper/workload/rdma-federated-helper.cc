@@ -102,6 +102,12 @@ FederatedHelper::GetName() const
     return m_federation.name;
 }
 
+Time
+FederatedHelper::GetStartTime() const
+{
+    return m_federation.start;
+}
+
 ApplicationContainer
 FederatedHelper::Install(const NodeContainer& hosts) const
 {

@@ -25,6 +25,7 @@ class FederatedHelper
     explicit FederatedHelper(Federation federation);
 
     const std::string& GetName() const;
+    Time GetStartTime() const;
 
     /**
      * @param hosts The workers, party by party.

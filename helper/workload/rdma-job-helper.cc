@@ -102,6 +102,12 @@ JobHelper::SetStartTime(const Time& start)
     m_start = start;
 }
 
+Time
+JobHelper::GetStartTime() const
+{
+    return m_start;
+}
+
 void
 JobHelper::SetTransport(const std::string& type)
 {

@@ -59,6 +59,7 @@ class JobHelper
 
     /// Sets when the first iteration starts; at 0 by default.
     void SetStartTime(const Time& start);
+    Time GetStartTime() const;
 
     /// Chooses the Transport by TypeId name; "ns3::rdma::VerbsTransport" by default.
     void SetTransport(const std::string& type);

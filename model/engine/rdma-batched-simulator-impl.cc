@@ -12,6 +12,7 @@
 #include "ns3/make-event.h"
 #include "ns3/node-list.h"
 #include "ns3/string.h"
+#include "ns3/trace-source-accessor.h"
 
 #include <algorithm>
 
@@ -51,7 +52,12 @@ BatchedSimulatorImpl::GetTypeId()
                           "Whether a node's memory is fetched while the node before it runs.",
                           BooleanValue(true),
                           MakeBooleanAccessor(&BatchedSimulatorImpl::m_prefetches),
-                          MakeBooleanChecker());
+                          MakeBooleanChecker())
+            .AddTraceSource("Window",
+                            "A window has ended. A sink may call Simulator::Stop(), but nodes may "
+                            "be at different times.",
+                            MakeTraceSourceAccessor(&BatchedSimulatorImpl::m_windowTrace),
+                            "ns3::TracedValueCallback::Void");
     return tid;
 }
 
@@ -363,6 +369,7 @@ BatchedSimulatorImpl::RunWindow()
     const EventKey end = std::min(safe, m_global.events.GetNextKey());
     m_otherSideEnd = std::min(arrival, end);
     RunSide(side, end);
+    m_windowTrace();
     if (m_stop)
     {
         CatchUp(end);

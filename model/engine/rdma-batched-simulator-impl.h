@@ -9,6 +9,7 @@
 #include "rdma-hot-memory.h"
 
 #include "ns3/simulator-impl.h"
+#include "ns3/traced-callback.h"
 
 #include <array>
 #include <list>
@@ -119,6 +120,7 @@ class BatchedSimulatorImpl : public SimulatorImpl
     Time m_maxWindow;
     bool m_leapfrogs{false};
     bool m_prefetches{false};
+    TracedCallback<> m_windowTrace;
 
     Partition m_global; ///< Events of no node, and of nodes that have no partition yet.
     std::vector<Partition> m_partitions;

@@ -272,6 +272,16 @@ Port::GetLoopBytes(uint32_t frameBytes, uint32_t controlBytes) const
     return std::llround(onWire) + uint64_t{2} * frameBytes + controlBytes;
 }
 
+PortReading
+Port::TakeReading(Tick now)
+{
+    const double unsent = m_up && now < m_freeAt ? m_serializer.GetBytesIn(m_freeAt - now) : 0;
+    return {static_cast<double>(m_counters.sentBytes) - unsent,
+            m_blockedTime + (m_blocked != 0 ? now : 0),
+            m_totalQueueBytes,
+            std::exchange(m_recentPeakBytes, m_totalQueueBytes)};
+}
+
 bool
 Port::IsHoldingBack(uint32_t origin) const
 {
@@ -327,6 +337,7 @@ Port::Enqueue(const Frame& frame, uint32_t origin, Tick now)
     queue.bytes += frame.wireBytes;
     m_totalQueueBytes += frame.wireBytes;
     m_counters.peakQueueBytes = std::max(m_counters.peakQueueBytes, m_totalQueueBytes);
+    m_recentPeakBytes = std::max(m_recentPeakBytes, m_totalQueueBytes);
     m_queueTrace(frame.priority, queue.bytes);
     if (!blocked)
     {
@@ -351,6 +362,7 @@ Port::SetBlocked(PriorityMask blocked, Tick now)
     {
         return;
     }
+    m_blockedTime += (m_blocked != 0 ? now : 0) - (blocked != 0 ? now : 0);
     m_blocked = blocked;
     m_blockedTrace(blocked);
     UpdateHeld(now);

@@ -38,6 +38,15 @@ struct PortCounters
     uint64_t lostFrames{0};      ///< Sent by the peer and lost on the link.
 };
 
+/// The state of a port at one instant.
+struct PortReading
+{
+    double sentBytes{0}; ///< Since the start, with the part of a frame that has left.
+    Tick blockedTime{0}; ///< Since the start: while flow control held back any priority.
+    uint64_t queueBytes{0};
+    uint64_t peakQueueBytes{0}; ///< Since the last reading.
+};
+
 /**
  * @ingroup gpu-rdma
  * One end of a link: eight egress queues, the transmitter, and the frames on their way here.
@@ -189,6 +198,9 @@ class Port : public PortDevice
         return m_counters;
     }
 
+    /// For one reader alone, since it starts a new peak.
+    PortReading TakeReading(Tick now);
+
     /// @return Whether a frame enqueued with this origin waits in a blocked queue.
     bool IsHoldingBack(uint32_t origin) const;
 
@@ -289,11 +301,13 @@ class Port : public PortDevice
     bool m_lossPossible{false};
     bool m_peerIsRemote{false};
     uint64_t m_totalQueueBytes{0};
+    uint64_t m_recentPeakBytes{0};
     PortCounters m_counters;
     Ptr<FlowControl> m_flowControl;
     TracedCallback<const Frame&> m_txTrace;
     TracedCallback<const Frame&> m_rxTrace;
     TracedCallback<uint8_t, uint64_t> m_queueTrace;
+    Tick m_blockedTime{0}; ///< While blocked, less the time at which that began.
     FrameSource* m_source{nullptr};
     std::unique_ptr<JobQueues> m_jobQueues; ///< Made when a tagged frame first waits.
 

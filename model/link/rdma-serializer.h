@@ -50,6 +50,13 @@ class Serializer
         return m_wholePerByte * bytes + carry;
     }
 
+    /// @return How many bytes fit in a time.
+    double GetBytesIn(Tick time) const
+    {
+        return static_cast<double>(time) /
+               (static_cast<double>(m_wholePerByte) + static_cast<double>(m_fractionPerByte) / ONE);
+    }
+
   private:
     static constexpr int FRACTION_BITS = 32;
     static constexpr int64_t ONE = int64_t{1} << FRACTION_BITS;

@@ -5,10 +5,12 @@
 
 #include "ns3/rdma-ticks.h"
 
+#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <cstdio>
+#include <iomanip>
 #include <string_view>
 
 namespace ns3::rdma
@@ -53,6 +55,30 @@ FormatPrintable(const std::string& text)
                          : std::string{character};
     }
     return printable;
+}
+
+void
+PrintRows(std::ostream& out, const std::vector<std::vector<std::string>>& rows)
+{
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const std::vector<std::string>& row : rows)
+    {
+        for (std::size_t i = 0; i < row.size(); ++i)
+        {
+            widths[i] = std::max(widths[i], row[i].size());
+        }
+    }
+    for (const std::vector<std::string>& row : rows)
+    {
+        for (std::size_t i = 0; i < row.size(); ++i)
+        {
+            out << (i == 0 ? std::left : std::right)
+                << std::setw(static_cast<int>(widths[i] + (i == 0 ? 0 : 2)))
+                << (row[i].empty() ? "-" : row[i]);
+        }
+        out << '\n';
+    }
+    out << '\n';
 }
 
 } // namespace ns3::rdma

@@ -4,7 +4,7 @@
 #ifndef RDMA_RESULT_TABLE_H
 #define RDMA_RESULT_TABLE_H
 
-#include "rdma-run-results.h"
+#include "ns3/rdma-run-results.h"
 
 #include <ostream>
 #include <string>

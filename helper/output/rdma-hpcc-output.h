@@ -4,7 +4,7 @@
 #ifndef RDMA_HPCC_OUTPUT_H
 #define RDMA_HPCC_OUTPUT_H
 
-#include "rdma-flow-collector.h"
+#include "ns3/rdma-flow-collector.h"
 
 #include <ostream>
 

@@ -4,7 +4,7 @@
 #ifndef RDMA_RESULT_WRITERS_H
 #define RDMA_RESULT_WRITERS_H
 
-#include "rdma-run-results.h"
+#include "ns3/rdma-run-results.h"
 
 #include <ostream>
 #include <vector>
@@ -33,8 +33,13 @@ void WriteFederatedCsv(std::ostream& out, const std::vector<JobResult>& jobs);
 /// Writes summary.json.
 void WriteSummaryJson(std::ostream& out, const RunResults& results);
 
-/// Writes run.json.
-void WriteRunJson(std::ostream& out, const RunCost& cost);
+/// Writes run.json. @param files The other results, relative to their folder.
+void WriteRunJson(std::ostream& out,
+                  const RunCost& cost,
+                  const std::vector<std::string>& files = {});
+
+/// @return The version of gpu-rdma, and of the ns-3 that it was built with.
+std::string DescribeVersion();
 
 } // namespace ns3::rdma
 

@@ -4,7 +4,6 @@
 #include "rdma-pcap-capture.h"
 
 #include "ns3/boolean.h"
-#include "ns3/pcap-file-wrapper.h"
 #include "ns3/rdma-frame-header.h"
 #include "ns3/rdma-route-builder.h"
 #include "ns3/rdma-setup-error.h"
@@ -44,11 +43,10 @@ WrapInErf(const Ptr<Packet>& packet)
 
 } // namespace
 
-void
+Ptr<PcapFileWrapper>
 CapturePcap(const Ptr<Node>& node, const std::string& path)
 {
-    const auto file =
-        CreateObjectWithAttributes<PcapFileWrapper>("NanosecMode", BooleanValue(true));
+    auto file = CreateObjectWithAttributes<PcapFileWrapper>("NanosecMode", BooleanValue(true));
     file->Open(path, std::ios::out);
     if (file->Fail())
     {
@@ -58,7 +56,7 @@ CapturePcap(const Ptr<Node>& node, const std::string& path)
     const WireFormat format = ports.empty() ? ROCE_V2 : ports.front()->GetWire();
     file->Init(format.isInfiniBand ? LINK_TYPE_ERF : uint32_t{PcapHelper::DLT_EN10MB});
     const Callback<void, const Frame&> write([file, format](const Frame& frame) {
-        if (const Ptr<Packet> packet = ToPacket(frame, format))
+        if (const Ptr<Packet> packet = file->Fail() ? nullptr : ToPacket(frame, format))
         {
             file->Write(Simulator::Now(), format.isInfiniBand ? WrapInErf(packet) : packet);
         }
@@ -68,6 +66,7 @@ CapturePcap(const Ptr<Node>& node, const std::string& path)
         port->TraceConnectWithoutContext("Tx", write);
         port->TraceConnectWithoutContext("Rx", write);
     }
+    return file;
 }
 
 } // namespace ns3::rdma

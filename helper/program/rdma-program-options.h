@@ -4,10 +4,14 @@
 #ifndef RDMA_PROGRAM_OPTIONS_H
 #define RDMA_PROGRAM_OPTIONS_H
 
-#include "rdma-scenario.h"
+#include "rdma-sweep-plan.h"
 
+#include "ns3/rdma-scenario.h"
+
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace ns3::rdma
@@ -23,6 +27,9 @@ struct ProgramOptions
     std::string engine{"batched"};
     std::vector<uint32_t> pcapNodes;
     bool quiet{false};
+    std::vector<SweepAxis> sweep;
+    std::size_t parallel{
+        std::max(1U, std::thread::hardware_concurrency())}; ///< Runs of a sweep at once.
 };
 
 /**

@@ -4,12 +4,14 @@
 #include "rdma-program-options.h"
 
 #include "ns3/command-line.h"
+#include "ns3/rdma-result-writers.h"
 #include "ns3/rdma-suggestion.h"
 #include "ns3/rdma-units.h"
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <functional>
+#include <iostream>
 
 namespace ns3::rdma
 {
@@ -90,6 +92,17 @@ ListOptions(ProgramOptions& options)
          "KEY=VALUE overrides a scenario key, such as topology.k=16; repeatable",
          "",
          [&](Text value) { AddOverride(options, value); }},
+        {"sweep",
+         "KEY=A,B,C makes one run for each value, and compares them; repeatable",
+         "",
+         [&](Text value) {
+             const auto [key, list] = SplitAssignment(value);
+             AddSweepAxis(options.sweep, key, list);
+         }},
+        {"parallel",
+         "How many runs of a sweep go at once",
+         "the number of cores",
+         [&](Text value) { options.parallel = ParseCount(value, 1, MAX_SWEEP_RUNS); }},
         {"out", "The folder for results", options.out, [&](Text value) { options.out = value; }},
         {"engine",
          "batched, default for ns-3's own simulator, or mpi under mpirun",
@@ -119,9 +132,7 @@ AsksForHelp(const std::string& name, const std::string& value)
         throw SetupError("no class has this name");
     }
     const std::vector<std::string> names{"help",
-                                         "version",
                                          "PrintHelp",
-                                         "PrintVersion",
                                          "PrintGlobals",
                                          "PrintGroups",
                                          "PrintGroup",
@@ -134,10 +145,11 @@ void
 PrintHelpAndExit(const std::vector<Option>& known, const std::string& argument)
 {
     CommandLine commandLine("gpu-rdma-sim.cc");
-    commandLine.Usage("Simulates an RDMA network packet by packet, and writes the results as CSV "
-                      "and JSON.\n--ns3::rdma::Class::Attribute=VALUE sets an attribute; "
-                      "--PrintGroup=GpuRdma lists the classes.\nExit status: 0 if all work "
-                      "finished, 2 for bad input, 3 if work was left unfinished.");
+    commandLine.Usage(
+        "Simulates an RDMA network packet by packet, and writes the results as CSV, "
+        "JSON and a page of plots.\n--ns3::rdma::Class::Attribute=VALUE sets an attribute; "
+        "--PrintGroup=GpuRdma lists the classes.\nExit status: 0 if all work "
+        "finished, 2 for bad input, 3 if work was left unfinished.");
     for (const Option& option : known)
     {
         commandLine.AddValue(option.name,
@@ -159,6 +171,11 @@ ApplyArgument(const std::string& argument,
     }
     const auto [name, value] =
         SplitAssignment(boost::trim_left_copy_if(argument, boost::is_any_of("-")));
+    if (name == "version" || name == "PrintVersion")
+    {
+        std::cout << DescribeVersion() << std::endl;
+        std::exit(EXIT_SUCCESS);
+    }
     if (AsksForHelp(name, value))
     {
         PrintHelpAndExit(known, argument);
@@ -212,6 +229,10 @@ ParseProgramOptions(const std::vector<std::string>& arguments)
     if (options.scenario && options.hpccConfig)
     {
         throw SetupError("give --scenario or --hpccConfig, not both");
+    }
+    if (!options.sweep.empty() && options.engine == "mpi")
+    {
+        throw SetupError("--sweep starts its own processes, so it cannot have --engine=mpi");
     }
     return options;
 }

@@ -7,7 +7,9 @@
 #include "ns3/nstime.h"
 
 #include <optional>
+#include <ostream>
 #include <string>
+#include <vector>
 
 namespace ns3::rdma
 {
@@ -23,6 +25,19 @@ std::string FormatCsvText(const std::string& text);
 
 /// @return Text with its control characters escaped, so that it stays on one line of a terminal.
 std::string FormatPrintable(const std::string& text);
+
+/// Prints a table for a terminal. The first column is aligned left, the others right.
+void PrintRows(std::ostream& out, const std::vector<std::vector<std::string>>& rows);
+
+/// Writes a line of a CSV file from fields that are ready for it.
+template <typename First, typename... Rest>
+void
+WriteRow(std::ostream& out, const First& first, const Rest&... rest)
+{
+    out << first;
+    ((out << ',' << rest), ...);
+    out << '\n';
+}
 
 } // namespace ns3::rdma
 

@@ -5,6 +5,7 @@
 #define RDMA_PCAP_CAPTURE_H
 
 #include "ns3/node.h"
+#include "ns3/pcap-file-wrapper.h"
 
 #include <string>
 
@@ -14,9 +15,10 @@ namespace ns3::rdma
 /**
  * Captures what all ports of a host or switch send and receive, with nanosecond time stamps. A
  * frame is stamped when it starts to leave, or has arrived in full.
+ * @return The file. After Close(), its Fail() tells whether anything was lost.
  * @throws SetupError if the file cannot be written.
  */
-void CapturePcap(const Ptr<Node>& node, const std::string& path);
+Ptr<PcapFileWrapper> CapturePcap(const Ptr<Node>& node, const std::string& path);
 
 } // namespace ns3::rdma
 

@@ -5,13 +5,12 @@
 
 #include "rdma-result-text.h"
 
+#include "ns3/rdma-run-metrics.h"
 #include "ns3/rdma-setup-error.h"
 
 #include <algorithm>
 #include <boost/algorithm/string/join.hpp>
-#include <iomanip>
 #include <map>
-#include <numeric>
 #include <vector>
 
 namespace ns3::rdma
@@ -22,43 +21,10 @@ namespace
 
 using Row = std::vector<std::string>;
 
-/// The first column is aligned left, the others right.
-void
-PrintRows(std::ostream& out, const std::vector<Row>& rows)
-{
-    std::vector<std::size_t> widths(rows.front().size());
-    for (const Row& row : rows)
-    {
-        for (std::size_t i = 0; i < row.size(); ++i)
-        {
-            widths[i] = std::max(widths[i], row[i].size());
-        }
-    }
-    for (const Row& row : rows)
-    {
-        for (std::size_t i = 0; i < row.size(); ++i)
-        {
-            out << (i == 0 ? std::left : std::right)
-                << std::setw(static_cast<int>(widths[i] + (i == 0 ? 0 : 2)))
-                << (row[i].empty() ? "-" : row[i]);
-        }
-        out << '\n';
-    }
-    out << '\n';
-}
-
 std::string
 FormatMilliseconds(const std::optional<Time>& time)
 {
     return time ? FormatFixed(time->GetSeconds() * 1e3, 3) : "";
-}
-
-std::optional<double>
-GetMean(const std::vector<double>& values)
-{
-    return values.empty() ? std::nullopt
-                          : std::optional(std::accumulate(values.begin(), values.end(), 0.0) /
-                                          static_cast<double>(values.size()));
 }
 
 void
@@ -106,22 +72,16 @@ void
 PrintFlows(std::ostream& out, const std::vector<FlowResult>& flows)
 {
     std::vector<double> microseconds;
-    std::vector<double> slowdowns;
     for (const FlowResult& flow : flows)
     {
-        if (const std::optional<double> slowdown = flow.GetSlowdown())
+        if (flow.completionTime)
         {
             microseconds.push_back(flow.completionTime->GetSeconds() * 1e6);
-            slowdowns.push_back(*slowdown);
         }
     }
-    std::sort(slowdowns.begin(), slowdowns.end());
-    const auto percentile = [&](std::size_t percent) {
-        return slowdowns.empty()
-                   ? ""
-                   : FormatFixed(slowdowns[std::min(slowdowns.size() - 1,
-                                                    slowdowns.size() * percent / 100)],
-                                 2);
+    const std::vector<double> slowdowns = GetSlowdowns(flows);
+    const auto percentile = [&](double percent) {
+        return FormatFixed(GetPercentile(slowdowns, percent), 2);
     };
     PrintRows(out,
               {{"flows done", "mean FCT us", "mean slowdown", "median", "p99", "max"},

@@ -8,6 +8,8 @@
 #include "ns3/rdma-setup-error.h"
 
 #include <boost/algorithm/string/join.hpp>
+#include <boost/json/array.hpp>
+#include <boost/json/serialize.hpp>
 #include <string>
 #include <utility>
 
@@ -16,15 +18,6 @@ namespace ns3::rdma
 
 namespace
 {
-
-template <typename First, typename... Rest>
-void
-WriteRow(std::ostream& out, const First& first, const Rest&... rest)
-{
-    out << first;
-    ((out << ',' << rest), ...);
-    out << '\n';
-}
 
 std::string
 FormatGigabytes(std::optional<double> bytesPerSecond)
@@ -219,7 +212,7 @@ WriteSummaryJson(std::ostream& out, const RunResults& results)
 }
 
 void
-WriteRunJson(std::ostream& out, const RunCost& cost)
+WriteRunJson(std::ostream& out, const RunCost& cost, const std::vector<std::string>& files)
 {
     ProcessCost total;
     std::vector<std::string> processes;
@@ -241,7 +234,15 @@ WriteRunJson(std::ostream& out, const RunCost& cost)
     }
     members.emplace_back("run_wall_s", FormatFixed(cost.runWallSeconds, 6));
     members.emplace_back("processes", "[\n    " + boost::join(processes, ",\n    ") + "\n  ]");
+    members.emplace_back("files",
+                         boost::json::serialize(boost::json::array(files.begin(), files.end())));
     out << FormatObject(members) << "\n";
+}
+
+std::string
+DescribeVersion()
+{
+    return "gpu-rdma " GPU_RDMA_VERSION " on ns-3 " GPU_RDMA_NS3_VERSION;
 }
 
 } // namespace ns3::rdma

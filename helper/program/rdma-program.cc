@@ -1,0 +1,75 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-program.h"
+
+#include "rdma-exit-status.h"
+#include "rdma-interrupts.h"
+#include "rdma-single-run.h"
+#include "rdma-sweep.h"
+
+#include "ns3/rdma-processes.h"
+#include "ns3/rdma-result-table.h"
+#include "ns3/rdma-setup-error.h"
+#include "ns3/simulator.h"
+
+namespace ns3::rdma
+{
+
+namespace
+{
+
+int
+Simulate(const ProgramOptions& options)
+{
+    if (options.engine == "mpi")
+    {
+        Processes::Start();
+    }
+    CatchInterrupts();
+    if (!options.sweep.empty())
+    {
+        return RunSweep(options);
+    }
+    const RunResults results = RunOnce(options, true);
+    if (results.outcome.status == WorkStatus::DONE)
+    {
+        return EXIT_SUCCESS;
+    }
+    if (Processes::GetOwn() == 0)
+    {
+        Report("unfinished", DescribeUnfinished(results));
+    }
+    return EXIT_UNFINISHED;
+}
+
+} // namespace
+
+int
+RunProgram(int argc, const char* const* argv)
+{
+    Time::SetResolution(Time::PS);
+    int status = EXIT_FAILURE;
+    try
+    {
+        status = Simulate(ParseProgramOptions({argv + 1, argv + argc}));
+    }
+    catch (const SetupError& error)
+    {
+        if (Processes::GetOwn() == 0)
+        {
+            Report("error", error.what());
+        }
+        status = EXIT_BAD_INPUT;
+    }
+    catch (const std::exception& error)
+    {
+        Report("error", error.what());
+        Processes::AbortOthers(status);
+    }
+    Simulator::Destroy();
+    Processes::Finish();
+    return status;
+}
+
+} // namespace ns3::rdma

@@ -1,0 +1,305 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-single-run.h"
+
+#include "rdma-exit-status.h"
+#include "rdma-interrupts.h"
+#include "rdma-progress-line.h"
+
+#include "ns3/boolean.h"
+#include "ns3/config.h"
+#include "ns3/rdma-batched-simulator-impl.h"
+#include "ns3/rdma-hpcc-config.h"
+#include "ns3/rdma-hpcc-output.h"
+#include "ns3/rdma-pcap-capture.h"
+#include "ns3/rdma-processes.h"
+#include "ns3/rdma-result-folder.h"
+#include "ns3/rdma-result-table.h"
+#include "ns3/rdma-result-text.h"
+#include "ns3/rdma-run-report.h"
+#include "ns3/rdma-scenario-run.h"
+#include "ns3/rdma-setup-error.h"
+
+#include <boost/algorithm/string/join.hpp>
+#include <chrono>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <unistd.h>
+
+namespace ns3::rdma
+{
+
+namespace
+{
+
+constexpr const char* DEMO_NAME = "the built-in demo";
+constexpr const char* DEMO = R"({
+  "topology": {"kind": "fat-tree", "k": 8, "rate": "100Gbps", "delay": "1us"},
+  "jobs": [{
+    "name": "demo", "hosts": 128, "iterations": 3,
+    "steps": [
+      {"compute": "2ms", "jitter": "100us"},
+      {"collective": "all-reduce", "algorithm": "ring", "size": "32MiB"}
+    ]
+  }]
+})";
+
+using WallClock = std::chrono::steady_clock;
+
+double
+GetCpuSeconds()
+{
+    return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+/// getrusage() would report the parent's peak if that was higher before exec.
+uint64_t
+GetPeakResidentBytes()
+{
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "VmHWM:")
+    {
+    }
+    uint64_t kibibytes = 0;
+    status >> kibibytes;
+    return kibibytes * 1024;
+}
+
+std::string
+GetInputName(const ProgramOptions& options)
+{
+    return options.scenario.value_or(options.hpccConfig.value_or(DEMO_NAME));
+}
+
+RunResults
+RunWithProgress(ScenarioRun& run, const Scenario& scenario, bool quiet)
+{
+    std::optional<ProgressLine> line;
+    if (!quiet && isatty(STDERR_FILENO) != 0)
+    {
+        line.emplace(std::cerr, scenario.stop);
+    }
+    Supervisor& supervisor = run.GetSupervisor();
+    supervisor.TraceConnectWithoutContext("Progress", Callback<void, double>([&](double share) {
+                                              if (line)
+                                              {
+                                                  line->Update(share);
+                                              }
+                                              if (IsInterrupted())
+                                              {
+                                                  supervisor.Interrupt();
+                                              }
+                                          }));
+    // The supervisor's next check can name a deadlock, but on a large fabric it is minutes away.
+    std::optional<WallClock::time_point> deadline;
+    Simulator::GetImplementation()->TraceConnectWithoutContext(
+        "Window",
+        Callback<void>([&] {
+            if (IsInterrupted() && !deadline)
+            {
+                deadline = WallClock::now() + std::chrono::milliseconds(200);
+            }
+            if (deadline && WallClock::now() > *deadline)
+            {
+                supervisor.Interrupt();
+                Simulator::Stop();
+            }
+        }));
+    return run.Run();
+}
+
+void
+SelectEngine(const ProgramOptions& options, const Scenario& scenario)
+{
+    // The nodes of a scenario reach each other through links alone.
+    Config::SetDefault("ns3::rdma::BatchedSimulatorImpl::Leapfrog", BooleanValue(true));
+    // The engine is created before the rest, so its attributes cannot wait for ScenarioRun.
+    for (const AttributeSetting& setting : scenario.attributes)
+    {
+        Config::SetDefault(setting.name, *setting.value);
+    }
+    if (options.engine == "batched")
+    {
+        BatchedSimulatorImpl::Enable();
+    }
+}
+
+/// The files that --pcap asks for. Under MPI, each process writes those of its own nodes.
+class Captures
+{
+  public:
+    Captures(const std::vector<uint32_t>& numbers, const Fabric& fabric, const ResultFolder& folder)
+    {
+        for (const uint32_t number : std::set(numbers.begin(), numbers.end()))
+        {
+            const std::string name = Concat("node-", number, ".pcap");
+            m_names.push_back(name);
+            if (const Ptr<Node> node = fabric.GetNodes().Get(number); Processes::Runs(node))
+            {
+                m_open[name] = CapturePcap(node, folder.GetStagingPath(name));
+            }
+        }
+    }
+
+    /// Appends the files that are whole. @return The names of the others.
+    std::vector<std::string> Close(std::vector<ResultFile>& files)
+    {
+        std::vector<std::string> failed;
+        for (const std::string& name : m_names)
+        {
+            const auto own = m_open.extract(name);
+            if (own)
+            {
+                own.mapped()->Close();
+            }
+            if (Processes::Sum(own && own.mapped()->Fail() ? 1 : 0) > 0)
+            {
+                failed.push_back(name);
+            }
+            else
+            {
+                files.push_back({name, nullptr});
+            }
+        }
+        return failed;
+    }
+
+  private:
+    std::vector<std::string> m_names;
+    std::map<std::string, Ptr<PcapFileWrapper>> m_open;
+};
+
+void
+Build(const ProgramOptions& options, const Scenario& scenario, std::optional<ScenarioRun>& run)
+{
+    SelectEngine(options, scenario);
+    try
+    {
+        run.emplace(scenario);
+    }
+    catch (const SetupError& error)
+    {
+        throw SetupError(GetInputName(options), ": ", error.what());
+    }
+}
+
+} // namespace
+
+Scenario
+ReadInput(const ProgramOptions& options)
+{
+    Scenario scenario = options.hpccConfig ? ReadHpccConfig(*options.hpccConfig, options.overrides)
+                        : options.scenario ? ReadScenarioFile(*options.scenario, options.overrides)
+                                           : ReadScenario(DEMO, DEMO_NAME, ".", options.overrides);
+    for (const uint32_t node : options.pcapNodes)
+    {
+        if (node >= scenario.topology.GetNodeCount())
+        {
+            throw SetupError("--pcap: node ",
+                             node,
+                             " is out of range: there are ",
+                             scenario.topology.GetNodeCount(),
+                             " nodes");
+        }
+    }
+    return scenario;
+}
+
+RunResults
+RunOnce(const ProgramOptions& options, bool warns)
+{
+    const bool speaks = Processes::GetOwn() == 0;
+    const bool quiet = options.quiet || !speaks;
+    Scenario scenario;
+    Processes::SetUpTogether([&] { scenario = ReadInput(options); });
+    std::optional<ScenarioRun> run;
+    Build(options, scenario, run);
+    std::optional<ResultFolder> folder;
+    std::optional<Captures> captures;
+    Processes::SetUpTogether([&] {
+        captures.emplace(options.pcapNodes, run->GetFabric(), folder.emplace(options.out));
+    });
+    std::optional<HpccOutput> hpcc;
+    if (scenario.hpccOutput)
+    {
+        hpcc.emplace(run->GetFabric(), scenario.flows.GetFlows());
+    }
+    for (std::size_t i = 0; warns && speaks && i < scenario.warnings.size(); ++i)
+    {
+        Report("warning", scenario.warnings[i]);
+    }
+    if (!quiet)
+    {
+        std::cout << "Simulating " << FormatPrintable(GetInputName(options)) << " on "
+                  << run->GetFabric().GetHosts().GetN() << " hosts\n"
+                  << std::endl;
+    }
+
+    const double setupSeconds = GetCpuSeconds();
+    const WallClock::time_point start = WallClock::now();
+    RunResults results = RunWithProgress(*run, scenario, quiet);
+    const RunCost cost{options.engine,
+                       std::chrono::duration<double>(WallClock::now() - start).count(),
+                       Processes::Gather<ProcessCost>({{setupSeconds,
+                                                        GetCpuSeconds() - setupSeconds,
+                                                        GetPeakResidentBytes(),
+                                                        Simulator::GetEventCount()}})};
+
+    std::vector<ResultFile> files = ListResultFiles(results, scenario.json);
+    files.push_back({ResultFolder::REPORT,
+                     [&](std::ostream& out) { WriteRunReport(out, results, scenario.json); }});
+    const std::vector<std::string> lostCaptures = captures->Close(files);
+    if (hpcc)
+    {
+        hpcc->Finish();
+        files.push_back({scenario.hpccOutput->fct,
+                         [&](std::ostream& out) { hpcc->WriteFct(out, results.flows); }});
+        files.push_back(
+            {scenario.hpccOutput->pfc, [&](std::ostream& out) { hpcc->WritePfc(out); }});
+    }
+    if (scenario.runAlone)
+    {
+        run.reset();
+        RunJobsAlone(scenario, results, [&](ScenarioRun& alone) {
+            return Processes::Sum(IsInterrupted() ? 1 : 0) > 0
+                       ? RunResults()
+                       : RunWithProgress(alone, scenario, quiet);
+        });
+        if (Processes::Sum(IsInterrupted() ? 1 : 0) > 0 &&
+            results.outcome.status == WorkStatus::DONE)
+        {
+            results.outcome.status = WorkStatus::STOPPED;
+            results.outcome.cause = "the runs of each job alone were interrupted";
+        }
+    }
+    if (!speaks)
+    {
+        return results;
+    }
+
+    // The table comes first, so that a full disk does not cost the user all results.
+    if (!quiet)
+    {
+        PrintResultTable(std::cout, results);
+    }
+    folder->Write(files, cost);
+    if (!lostCaptures.empty())
+    {
+        throw std::runtime_error(Concat(options.out,
+                                        ": ",
+                                        boost::join(lostCaptures, ", "),
+                                        ": cannot be written; the disk may be full"));
+    }
+    if (!quiet)
+    {
+        std::cout << "Results are in " << FormatPrintable(options.out) << "; open "
+                  << ResultFolder::REPORT << " there (" << FormatFixed(GetCpuSeconds(), 1)
+                  << " s of CPU)" << std::endl;
+    }
+    return results;
+}
+
+} // namespace ns3::rdma

@@ -1,0 +1,312 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-port-sampler.h"
+
+#include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-processes.h"
+#include "ns3/simulator.h"
+#include "ns3/string.h"
+#include "ns3/uinteger.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ns3::rdma
+{
+
+namespace
+{
+
+/// Makes a sweep stand for the interval before its own too.
+void
+Absorb(std::vector<PortReading>& later, const std::vector<PortReading>& earlier)
+{
+    for (std::size_t i = 0; i < later.size(); ++i)
+    {
+        later[i].peakQueueBytes = std::max(later[i].peakQueueBytes, earlier[i].peakQueueBytes);
+    }
+}
+
+PortResult::Owner
+GetOwner(const Ptr<Node>& node)
+{
+    const Ptr<Switch> device = node->GetObject<Switch>();
+    return !device                         ? PortResult::Owner::HOST
+           : DynamicCast<NvSwitch>(device) ? PortResult::Owner::NV_SWITCH
+                                           : PortResult::Owner::SWITCH;
+}
+
+} // namespace
+
+double
+PortResults::GetUtilisation(const PortResult& port) const
+{
+    const double bits =
+        static_cast<double>(port.bitsPerSecond) * TimeStep(end - start).GetSeconds();
+    return bits > 0 ? 8 * static_cast<double>(port.sentBytes) / bits : 0;
+}
+
+NS_OBJECT_ENSURE_REGISTERED(PortSampler);
+
+TypeId
+PortSampler::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::rdma::PortSampler")
+            .SetParent<Object>()
+            .SetGroupName("GpuRdma")
+            .AddConstructor<PortSampler>()
+            .AddAttribute("Interval",
+                          "The time between samples. Zero takes at most 128, at next to no cost.",
+                          StringValue("0s"),
+                          MakeTimeAccessor(&PortSampler::m_givenInterval),
+                          MakeTimeChecker(Time(0)))
+            .AddAttribute(
+                "Hottest",
+                "How many ports' series to keep, unless nodes are named. Zero samples nothing.",
+                UintegerValue(8),
+                MakeUintegerAccessor(&PortSampler::m_hottest),
+                MakeUintegerChecker<uint32_t>())
+            .AddAttribute("MaxReadings",
+                          "With an Interval: the most samples of all ports together, at 32 bytes "
+                          "each. The interval doubles to stay within it.",
+                          UintegerValue(20'000'000),
+                          MakeUintegerAccessor(&PortSampler::m_maxReadings),
+                          MakeUintegerChecker<uint64_t>());
+    return tid;
+}
+
+void
+PortSampler::SetNodes(std::set<uint32_t> nodes)
+{
+    m_nodes = std::move(nodes);
+}
+
+void
+PortSampler::Start(const Fabric& fabric, const Time& start)
+{
+    m_fabric = &fabric;
+    m_start = start.GetTimeStep();
+    uint64_t ports = 0; // Of all processes, which must agree on the times.
+    for (const Ptr<Port>& port : fabric.GetPorts())
+    {
+        if (const Ptr<Node> node = port->GetNode();
+            m_nodes.empty() ? m_hottest > 0 : m_nodes.count(node->GetId()) > 0)
+        {
+            ++ports;
+            if (Processes::Runs(node))
+            {
+                m_sampled.push_back(m_rates.size());
+            }
+        }
+        m_rates.push_back(port->GetBitRate());
+    }
+    if (ports == 0)
+    {
+        return;
+    }
+
+    constexpr uint64_t FEWEST_SWEEPS = 8;
+    if (m_givenInterval.IsZero())
+    {
+        // Larger fabrics get fewer and longer intervals, so that sweeps stay a small part of a run.
+        constexpr uint64_t READINGS = 1 << 19;
+        constexpr uint64_t MOST_SWEEPS = 128;
+        constexpr uint64_t PORTS_PER_MICROSECOND = 200;
+        m_interval =
+            MicroSeconds(std::clamp<uint64_t>(ports / PORTS_PER_MICROSECOND, 1, 10)).GetTimeStep();
+        m_maxSweeps = std::clamp(READINGS / ports, FEWEST_SWEEPS, MOST_SWEEPS) / 2 * 2;
+    }
+    else
+    {
+        m_interval = m_givenInterval.GetTimeStep();
+        m_maxSweeps = std::max(m_maxReadings / ports, FEWEST_SWEEPS) / 2 * 2;
+    }
+    ScheduleSweep();
+}
+
+void
+PortSampler::ScheduleSweep()
+{
+    const Tick last = m_start + static_cast<Tick>(m_sweeps.size()) * m_interval;
+    if (m_interval > NEVER - last)
+    {
+        return;
+    }
+    // The second step puts the sweep after all node events of its instant, on every engine.
+    m_event = Simulator::Schedule(TimeStep(last + m_interval - GetNowTicks()), [this] {
+        m_event = Simulator::ScheduleNow([this] {
+            TakeSweep();
+            if (m_sweeps.size() == m_maxSweeps)
+            {
+                DropEverySecondSweep();
+            }
+            // Sampling alone must not keep a simulation going.
+            if (Processes::GetCount() > 1 || !Simulator::IsFinished())
+            {
+                ScheduleSweep();
+            }
+        });
+    });
+}
+
+void
+PortSampler::TakeSweep()
+{
+    const Tick now = GetNowTicks();
+    const std::vector<Ptr<Port>>& ports = m_fabric->GetPorts();
+    Sweep& sweep = m_sweeps.emplace_back();
+    sweep.reserve(m_sampled.size());
+    for (const uint32_t place : m_sampled)
+    {
+        sweep.push_back(ports[place]->TakeReading(now));
+    }
+}
+
+void
+PortSampler::DropEverySecondSweep()
+{
+    for (std::size_t i = 0; i < m_sweeps.size() / 2; ++i)
+    {
+        Absorb(m_sweeps[2 * i + 1], m_sweeps[2 * i]);
+        m_sweeps[i] = std::move(m_sweeps[2 * i + 1]);
+    }
+    m_sweeps.resize(m_sweeps.size() / 2);
+    m_interval *= 2;
+}
+
+std::vector<PortResult>
+PortSampler::GatherTotals() const
+{
+    std::vector<PortResult> own;
+    for (std::size_t place = 0; place < m_rates.size(); ++place)
+    {
+        Port& port = *m_fabric->GetPorts()[place];
+        if (const Ptr<Node> node = port.GetNode(); Processes::Runs(node))
+        {
+            own.push_back({node->GetId(),
+                           port.GetIfIndex(),
+                           port.GetPeer().GetNode()->GetId(),
+                           GetOwner(node),
+                           m_rates[place],
+                           port.GetCounters().sentBytes,
+                           port.GetCounters().peakQueueBytes,
+                           port.TakeReading(GetNowTicks()).blockedTime});
+        }
+    }
+    if (Processes::GetCount() == 1)
+    {
+        return own;
+    }
+    const std::vector<PortResult> gathered = Processes::Gather(own);
+    std::vector<uint32_t> places(m_rates.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::stable_sort(places.begin(), places.end(), [this](uint32_t a, uint32_t b) {
+        return m_fabric->GetPorts()[a]->GetNode()->GetSystemId() <
+               m_fabric->GetPorts()[b]->GetNode()->GetSystemId();
+    });
+    std::vector<PortResult> totals(places.size());
+    for (std::size_t i = 0; i < places.size(); ++i)
+    {
+        totals[places[i]] = gathered[i];
+    }
+    return totals;
+}
+
+/// Takes in turn the port with the longest queue, the one paused longest, and the busiest.
+std::vector<uint32_t>
+PortSampler::ChooseSeries(const std::vector<PortResult>& totals) const
+{
+    std::vector<uint32_t> candidates;
+    for (uint32_t place = 0; place < totals.size(); ++place)
+    {
+        if (m_nodes.empty() ? totals[place].sentBytes > 0 : m_nodes.count(totals[place].node) > 0)
+        {
+            candidates.push_back(place);
+        }
+    }
+    const std::size_t count =
+        std::min<std::size_t>(m_nodes.empty() ? m_hottest : SIZE_MAX, candidates.size());
+    const auto rank = [&](auto getHeat) {
+        std::vector<uint32_t> ranking(count);
+        std::partial_sort_copy(candidates.begin(),
+                               candidates.end(),
+                               ranking.begin(),
+                               ranking.end(),
+                               [&](uint32_t a, uint32_t b) {
+                                   return std::pair(getHeat(totals[a]), b) >
+                                          std::pair(getHeat(totals[b]), a);
+                               });
+        return ranking;
+    };
+    const std::vector<uint32_t> byQueue =
+        rank([](const PortResult& port) { return std::pair(port.peakQueueBytes, port.sentBytes); });
+    const std::vector<uint32_t> byPause = rank(
+        [](const PortResult& port) { return std::pair(port.blockedTime, port.peakQueueBytes); });
+    const std::vector<uint32_t> byUse = rank([](const PortResult& port) {
+        return static_cast<double>(port.sentBytes) / static_cast<double>(port.bitsPerSecond);
+    });
+
+    std::vector<uint32_t> chosen;
+    std::set<uint32_t> seen;
+    for (std::size_t i = 0; i < count; ++i)
+    {
+        for (const uint32_t place : {byQueue[i], byPause[i], byUse[i]})
+        {
+            if (chosen.size() < count && seen.insert(place).second)
+            {
+                chosen.push_back(place);
+            }
+        }
+    }
+    return chosen;
+}
+
+std::vector<PortSample>
+PortSampler::GetSamples(uint32_t port, const PortResults& results) const
+{
+    std::vector<PortSample> samples;
+    const auto own = std::lower_bound(m_sampled.begin(), m_sampled.end(), port);
+    PortReading before;
+    for (std::size_t i = 0; own != m_sampled.end() && *own == port && i < results.times.size(); ++i)
+    {
+        const PortReading& reading = m_sweeps[i][own - m_sampled.begin()];
+        const Tick length = results.times[i] - (i > 0 ? results.times[i - 1] : results.start);
+        samples.push_back({8 * std::max(0.0, reading.sentBytes - before.sentBytes) /
+                               TimeStep(length).GetSeconds(),
+                           static_cast<double>(reading.blockedTime - before.blockedTime) /
+                               static_cast<double>(length),
+                           reading.queueBytes,
+                           reading.peakQueueBytes});
+        before = reading;
+    }
+    return Processes::Gather(samples);
+}
+
+PortResults
+PortSampler::Finish(const Time& end)
+{
+    m_event.Cancel();
+    PortResults results{m_start, std::max(m_start, end.GetTimeStep()), {}, {}, {}};
+    const Tick now = GetNowTicks();
+    for (std::size_t i = 0; i < m_sweeps.size() && (i == 0 || results.times.back() < results.end);
+         ++i)
+    {
+        results.times.push_back(m_start + static_cast<Tick>(i + 1) * m_interval);
+    }
+    if (const Tick last = results.times.empty() ? m_start : results.times.back();
+        m_interval > 0 && last < std::min(now, results.end))
+    {
+        TakeSweep();
+        results.times.push_back(now);
+    }
+    results.totals = GatherTotals();
+    for (const uint32_t port : ChooseSeries(results.totals))
+    {
+        results.series.push_back({port, GetSamples(port, results)});
+    }
+    return results;
+}
+
+} // namespace ns3::rdma

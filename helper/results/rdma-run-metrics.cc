@@ -1,0 +1,148 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-run-metrics.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace ns3::rdma
+{
+
+std::optional<double>
+GetMean(const std::vector<double>& values)
+{
+    return values.empty() ? std::nullopt
+                          : std::optional(std::accumulate(values.begin(), values.end(), 0.0) /
+                                          static_cast<double>(values.size()));
+}
+
+std::optional<double>
+GetPercentile(const std::vector<double>& sorted, double percent)
+{
+    const auto place = static_cast<std::size_t>(static_cast<double>(sorted.size()) * percent / 100);
+    return sorted.empty() ? std::nullopt
+                          : std::optional(sorted[std::min(place, sorted.size() - 1)]);
+}
+
+std::vector<double>
+GetSlowdowns(const std::vector<FlowResult>& flows)
+{
+    std::vector<double> slowdowns;
+    for (const FlowResult& flow : flows)
+    {
+        if (const std::optional<double> slowdown = flow.GetSlowdown())
+        {
+            slowdowns.push_back(*slowdown);
+        }
+    }
+    std::sort(slowdowns.begin(), slowdowns.end());
+    return slowdowns;
+}
+
+std::vector<SizeClass>
+ClassifyBySize(const std::vector<FlowResult>& flows)
+{
+    struct Members
+    {
+        double bytes{0};
+        std::vector<double> slowdowns;
+    };
+
+    std::map<uint32_t, Members> members;
+    for (const FlowResult& flow : flows)
+    {
+        if (const std::optional<double> slowdown = flow.GetSlowdown())
+        {
+            const double bytes = std::max(1.0, static_cast<double>(flow.flow.bytes));
+            Members& alike = members[static_cast<uint32_t>(2 * std::log10(bytes))];
+            alike.bytes += bytes;
+            alike.slowdowns.push_back(*slowdown);
+        }
+    }
+    std::vector<SizeClass> classes;
+    for (auto& [number, alike] : members)
+    {
+        std::vector<double>& slowdowns = alike.slowdowns;
+        std::sort(slowdowns.begin(), slowdowns.end());
+        classes.push_back({number,
+                           slowdowns.size(),
+                           alike.bytes / static_cast<double>(slowdowns.size()),
+                           *GetMean(slowdowns),
+                           *GetPercentile(slowdowns, 50),
+                           *GetPercentile(slowdowns, 99)});
+    }
+    return classes;
+}
+
+std::vector<Metric>
+ListMetrics(const RunResults& results)
+{
+    const double tickNs = 1e9 / static_cast<double>(GetTicksPerSecond());
+    std::vector<double> times;
+    for (const FlowResult& flow : results.flows)
+    {
+        if (flow.completionTime)
+        {
+            times.push_back(flow.completionTime->GetDouble() * tickNs);
+        }
+    }
+    std::sort(times.begin(), times.end());
+    const std::vector<double> slowdowns = GetSlowdowns(results.flows);
+
+    std::vector<double> iterations;
+    std::vector<double> jobSlowdowns;
+    std::vector<double> bandwidths;
+    for (const JobResult& job : results.jobs)
+    {
+        if (const std::optional<Time> mean = job.GetMeanIterationTime())
+        {
+            iterations.push_back(mean->GetDouble() * tickNs);
+        }
+        if (const std::optional<double> slowdown = job.GetSlowdown())
+        {
+            jobSlowdowns.push_back(*slowdown);
+        }
+        for (const CollectiveResult& call : job.collectives)
+        {
+            if (const std::optional<double> bandwidth = call.GetBusBandwidth(); bandwidth > 0.0)
+            {
+                bandwidths.push_back(*bandwidth / 1e9);
+            }
+        }
+    }
+
+    const FabricTotals& totals = results.totals;
+    const auto count = [](const char* column, const char* label, uint64_t value) {
+        return Metric{column, label, 1, 0, static_cast<double>(value)};
+    };
+    return {
+        {"mean_slowdown", "Mean slowdown of flows", 1, 6, GetMean(slowdowns)},
+        {"median_slowdown", "Median slowdown of flows", 1, 6, GetPercentile(slowdowns, 50)},
+        {"p99_slowdown", "p99 slowdown of flows", 1, 6, GetPercentile(slowdowns, 99)},
+        {"mean_fct_ns", "Mean flow completion time (\u00b5s)", 1e-3, 3, GetMean(times)},
+        {"p99_fct_ns", "p99 flow completion time (\u00b5s)", 1e-3, 3, GetPercentile(times, 99)},
+        {"mean_iteration_ns", "Mean iteration time (ms)", 1e-6, 3, GetMean(iterations)},
+        {"mean_job_slowdown", "Mean slowdown of jobs", 1, 6, GetMean(jobSlowdowns)},
+        {"mean_busbw_gbytes_s", "Mean bus bandwidth (GB/s)", 1, 6, GetMean(bandwidths)},
+        {"simulated_ns", "End of the run (ms)", 1e-6, 3, results.outcome.end.GetDouble() * tickNs},
+        {"max_queue_bytes",
+         "Longest switch queue (kB)",
+         1e-3,
+         0,
+         static_cast<double>(totals.maxQueueBytes)},
+        count("pauses", "PFC pauses", totals.pauses),
+        count("job_pauses", "Job pauses", totals.jobPauses),
+        count("ecn_marks", "ECN marks (packets)", totals.ecnMarks),
+        count("drops", "Drops (frames)", totals.drops),
+        count("retransmitted_packets", "Retransmitted packets", totals.resentPackets),
+        count("timeouts", "ACK timeouts", totals.timeouts),
+        count("data_packets", "Data packets", totals.dataPackets),
+        count("data_packet_hops", "Data packet hops", totals.dataPacketHops),
+        count("flows_done", "Finished flows", times.size()),
+    };
+}
+
+} // namespace ns3::rdma

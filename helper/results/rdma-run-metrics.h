@@ -1,0 +1,56 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef RDMA_RUN_METRICS_H
+#define RDMA_RUN_METRICS_H
+
+#include "rdma-run-results.h"
+
+#include <optional>
+#include <vector>
+
+namespace ns3::rdma
+{
+
+/// @return The mean of some numbers, if there are any.
+std::optional<double> GetMean(const std::vector<double>& values);
+
+/// @return Element floor(n * percent / 100) of n sorted numbers, from 0, or else the last.
+std::optional<double> GetPercentile(const std::vector<double>& sorted, double percent);
+
+/// @return The slowdowns of the flows that finished, sorted.
+std::vector<double> GetSlowdowns(const std::vector<FlowResult>& flows);
+
+/// The finished flows whose sizes lie in one half of a power of ten.
+struct SizeClass
+{
+    uint32_t number; ///< The same in every run.
+    uint64_t flows;
+    double meanBytes;
+    double meanSlowdown;
+    double medianSlowdown;
+    double p99Slowdown;
+};
+
+/// There are no more classes than this, up to the largest message.
+constexpr std::size_t MAX_SIZE_CLASSES = 32;
+
+/// @return The classes that have flows, from small to large.
+std::vector<SizeClass> ClassifyBySize(const std::vector<FlowResult>& flows);
+
+/// One number that sums up a run.
+struct Metric
+{
+    const char* column;
+    const char* label; ///< For people, with the unit that `scale` leads to.
+    double scale;
+    int decimals;
+    std::optional<double> value; ///< Empty if it does not apply.
+};
+
+/// @return The same metrics in the same order for every run.
+std::vector<Metric> ListMetrics(const RunResults& results);
+
+} // namespace ns3::rdma
+
+#endif // RDMA_RUN_METRICS_H

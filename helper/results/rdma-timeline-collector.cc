@@ -1,0 +1,101 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-timeline-collector.h"
+
+#include "ns3/rdma-processes.h"
+#include "ns3/uinteger.h"
+
+#include <algorithm>
+
+namespace ns3::rdma
+{
+
+NS_OBJECT_ENSURE_REGISTERED(TimelineCollector);
+
+TypeId
+TimelineCollector::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::rdma::TimelineCollector")
+            .SetParent<Object>()
+            .SetGroupName("GpuRdma")
+            .AddConstructor<TimelineCollector>()
+            .AddAttribute(
+                "Ranks",
+                "How many ranks of each job to record, spread evenly from the first to the last.",
+                UintegerValue(8),
+                MakeUintegerAccessor(&TimelineCollector::m_ranks),
+                MakeUintegerChecker<uint32_t>())
+            .AddAttribute("MaxTasks",
+                          "How many of each rank's first tasks to record.",
+                          UintegerValue(10'000),
+                          MakeUintegerAccessor(&TimelineCollector::m_maxTasks),
+                          MakeUintegerChecker<uint32_t>());
+    return tid;
+}
+
+void
+TimelineCollector::Watch(const ApplicationContainer& ranks)
+{
+    const uint64_t count = std::min(m_ranks, ranks.GetN());
+    for (uint64_t i = 0; i < count; ++i)
+    {
+        const auto rank =
+            DynamicCast<JobRank>(ranks.Get(count > 1 ? i * (ranks.GetN() - 1) / (count - 1) : 0));
+        m_plan = rank->GetPlan();
+        rank->TraceConnectWithoutContext("TaskStart",
+                                         MakeCallback(&TimelineCollector::OnStart, this));
+        rank->TraceConnectWithoutContext("TaskEnd", MakeCallback(&TimelineCollector::OnEnd, this));
+    }
+}
+
+void
+TimelineCollector::OnStart(const TaskRecord& record)
+{
+    if (std::vector<TaskRecord>& tasks = m_tasks[record.rank]; tasks.size() < m_maxTasks)
+    {
+        m_running[{record.rank, record.task}] = tasks.size();
+        tasks.push_back(record);
+    }
+}
+
+void
+TimelineCollector::OnEnd(const TaskRecord& record)
+{
+    if (const auto running = m_running.extract({record.rank, record.task}))
+    {
+        m_tasks[record.rank][running.mapped()].end = record.end;
+    }
+}
+
+std::vector<Span>
+TimelineCollector::GetSpans(const Time& end) const
+{
+    std::vector<TaskRecord> own;
+    for (const auto& [rank, tasks] : m_tasks)
+    {
+        own.insert(own.end(), tasks.begin(), tasks.end());
+    }
+    std::vector<Span> spans;
+    for (const TaskRecord& task : Processes::Gather(std::move(own)))
+    {
+        const bool computes = task.call == NO_CALL;
+        if (const Tick until = std::min(task.end, end.GetTimeStep()); until > task.start)
+        {
+            spans.push_back(
+                {task.rank,
+                 task.iteration,
+                 computes ? Span::Activity::COMPUTE : Span::Activity::COMMUNICATE,
+                 computes ? "compute" : m_plan->GetCall(task.call).task->call.Describe(),
+                 task.start,
+                 until});
+        }
+    }
+    std::stable_sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) {
+        return a.rank < b.rank;
+    });
+    return spans;
+}
+
+} // namespace ns3::rdma
