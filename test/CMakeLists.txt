@@ -42,11 +42,16 @@ endforeach()
 find_library(libapplications ns3-applications REQUIRED)
 target_link_libraries(gpu-rdma-unit-tests PRIVATE ${libapplications})
 
-find_package(Python3 REQUIRED)
+# The system's Python first, since that is the one for which jsonschema was installed.
+find_program(GPU_RDMA_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
+if(GPU_RDMA_SANITIZE)
+  # A project that is not sanitised cannot link this library.
+  list(FILTER program_tests EXCLUDE REGEX test_install)
+endif()
 foreach(script ${program_tests})
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME program-${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest -v ${name}
+  add_test(NAME program-${name} COMMAND ${GPU_RDMA_PYTHON} -B -m unittest -v ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/program)
   set_tests_properties(
     program-${name}

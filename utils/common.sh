@@ -48,7 +48,8 @@ configure() {
     if ! output=$(cmake -S "$root" -B "$folder" -G Ninja "$@" 2>&1); then
         echo "$output" >&2
         echo "gpu-rdma needs a C++17 compiler, CMake 3.18, Ninja, ns-3.37 or later with its headers," >&2
-        echo "and the headers of Boost 1.81 or later. Its tests also need GoogleTest, Python 3.9 and tshark." >&2
+        echo "and the headers of Boost 1.81 or later. Its tests also need GoogleTest, tshark, Chromium," >&2
+        echo "and Python 3.10 with jsonschema." >&2
         echo "Only on Debian 12 are these installed for you." >&2
         exit 1
     fi

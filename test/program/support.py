@@ -9,7 +9,9 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SIM = Path(os.environ.get("GPU_RDMA_BIN", ROOT / "build/bin")) / "gpu-rdma-sim"
+EXAMPLES = ROOT / "examples/scenarios"
+BIN = Path(os.environ.get("GPU_RDMA_BIN", ROOT / "build/bin"))
+SIM = BIN / "gpu-rdma-sim"
 
 ONE_FLOW = {
     "topology": {"kind": "star", "hosts": 2},
@@ -30,8 +32,9 @@ class ProgramTest(unittest.TestCase):
         path.write_text(scenario if isinstance(scenario, str) else json.dumps(scenario))
         return f"--scenario={name}"
 
-    def simulate(self, *options, status=0):
-        result = subprocess.run([SIM, *options], cwd=self.folder, capture_output=True, text=True)
+    def simulate(self, *options, status=0, **more):
+        result = subprocess.run([SIM, *options], cwd=self.folder, capture_output=True, text=True,
+                                **more)
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 
@@ -41,3 +44,7 @@ class ProgramTest(unittest.TestCase):
 
     def summary(self, out="results"):
         return json.loads((self.folder / out / "summary.json").read_text())
+
+    def list_files(self, out="results"):
+        folder = self.folder / out
+        return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}

@@ -5,12 +5,11 @@ import os
 import subprocess
 import unittest
 
-from support import ONE_FLOW, ROOT, ProgramTest
+from support import EXAMPLES, ONE_FLOW, ProgramTest
 
 MPI_SIM = os.environ.get("GPU_RDMA_MPI_SIM")
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet", "--timeout", "600",
           "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
-EXAMPLES = ROOT / "examples/scenarios"
 INCAST = {
     "topology": {"kind": "fat-tree", "k": 4},
     "traffic": {"kind": "incast", "senders": 15, "size": "1MB"},
@@ -60,7 +59,8 @@ class Mpi(ProgramTest):
         self.assertGreater(self.compare(f"--scenario={EXAMPLES}/two-jobs.json")["job_pauses"], 0)
 
     def test_collectives_loss_and_faults(self):
-        for name in ("gpu-cluster", "traces", "poisson", "lossy-permutation", "link-faults"):
+        for name in ("gpu-cluster", "traces", "poisson", "lossy-permutation", "link-faults",
+                     "timely"):
             with self.subTest(name):
                 self.compare(f"--scenario={EXAMPLES}/{name}.json")
 
@@ -76,15 +76,9 @@ class Mpi(ProgramTest):
         self.compare(f"--scenario={EXAMPLES}/two-jobs.json", "--set=stop=3ms", status=3)
 
     def test_a_deadlock_across_the_cut_is_found(self):
-        links = [f"{i} {5 + i} 100Gbps 1us 0\n{5 + i} {5 + (i + 1) % 5} 100Gbps 1us 0"
-                 for i in range(5)]
-        self.write("\n".join(["10 5 10", "5 6 7 8 9", *links]), "ring.txt")
-        summary = self.compare(self.write({
-            "topology": {"kind": "file", "path": "ring.txt"}, "congestionControl": "none",
-            "flows": [{"src": i, "dst": (i + 2) % 5, "size": "5MB"} for i in range(5)],
-            "attributes": {"ns3::rdma::Switch::SharedSize": "200KB",
-                           "ns3::rdma::Supervisor::StallTime": "1ms"},
-        }), status=3)
+        summary = self.compare(f"--scenario={EXAMPLES}/pfc-watchdog.json",
+                               "--ns3::rdma::PfcWatchdog::DetectionTime=0s",
+                               "--ns3::rdma::Supervisor::StallTime=1ms", status=3)
         self.assertEqual(summary["status"], "deadlock")
 
     def test_what_cannot_cross_is_refused_once(self):

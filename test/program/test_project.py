@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support import ROOT, ProgramTest
+from support import BIN, ROOT, ProgramTest
 
 
 class Project(ProgramTest):
@@ -10,6 +10,10 @@ class Project(ProgramTest):
         example = (ROOT / "examples/gpu-rdma-training-job.cc").read_text()
         self.assertLess(len(example.splitlines()), 40)
         self.assertIn(example[example.index("#include"):], (ROOT / "README.md").read_text())
+
+    def test_the_manual_lists_the_attributes_that_the_classes_have(self):
+        self.assertEqual((ROOT / "doc/attributes.rst").read_text(),
+                         subprocess.check_output([BIN / "gpu-rdma-reference"], text=True))
 
     def test_an_include_of_a_later_folder_is_caught(self):
         for name, text in (("CMakeLists.txt", ""),

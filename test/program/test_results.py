@@ -7,7 +7,7 @@ import signal
 import struct
 import subprocess
 
-from support import ONE_FLOW, ROOT, SIM, ProgramTest
+from support import EXAMPLES, ONE_FLOW, SIM, ProgramTest
 
 COLUMNS = {
     "flows.csv": "flow,src,dst,size_bytes,start_ns,fct_ns,ideal_ns,slowdown,"
@@ -16,8 +16,12 @@ COLUMNS = {
                        "last_entry_ns,end_ns,mean_rank_time_ns,algbw_gbytes_s,busbw_gbytes_s",
     "federated.csv": "iteration,party,compute_ns,transfer_ns,wait_ns,rate_limit_gbps,query_bytes",
     "iterations.csv": "job,iteration,start_ns,time_ns",
+    "ports.csv": "node,port,peer,link_gbps,sent_bytes,utilisation,max_queue_bytes,paused_ns",
+    "port-series.csv": "node,port,peer,start_ns,end_ns,rate_gbps,queue_bytes,max_queue_bytes",
+    "rate-series.csv": "time_ns,node,queue_pair,rate_gbps",
     "jobs.csv": "job,ranks,iterations,finished_iterations,start_ns,time_ns,mean_iteration_ns",
 }
+OTHERS = ["summary.json", "scenario.json", "timeline.json", "report.html"]
 ENDLESS = "--set=flows.0.size=100TB"
 
 
@@ -36,8 +40,7 @@ class Results(ProgramTest):
         self.assertEqual(result.stdout + result.stderr, "")
         self.assertEqual(sorted(os.listdir(self.folder)), ["a b", "s.json"])
         out = self.folder / "a b/c"
-        self.assertEqual(set(os.listdir(out)),
-                         {*COLUMNS, "summary.json", "scenario.json", "run.json"})
+        self.assertEqual(set(os.listdir(out)), {*COLUMNS, *OTHERS, "run.json"})
         for name, columns in COLUMNS.items():
             self.assertTrue((out / name).read_text().startswith(columns), name)
         self.assertLessEqual({"setup_cpu_s", "run_cpu_s", "peak_rss_bytes", "events"},
@@ -60,7 +63,7 @@ class Results(ProgramTest):
         self.simulate(scenario, "--set=seed=7", "--ns3::rdma::EcnMarker::MaxBytes=50KB")
         self.simulate("--scenario=results/scenario.json", "--out=again", "--engine=default")
         self.assertGreater(self.summary()["ecn_marks"], 0)
-        for name in [*COLUMNS, "summary.json", "scenario.json"]:
+        for name in [*COLUMNS, *OTHERS]:
             self.assertEqual((self.folder / "results" / name).read_bytes(),
                              (self.folder / "again" / name).read_bytes(), name)
 
@@ -104,7 +107,7 @@ class Results(ProgramTest):
         self.assertEqual(sizes, [58 + 16 + 4096, 58 + 4096, 58 + 4])
 
     def test_every_example_scenario_finishes(self):
-        scenarios = sorted((ROOT / "examples/scenarios").glob("*.json"))
+        scenarios = sorted(EXAMPLES.glob("*.json"))
         self.assertTrue(scenarios)
         for scenario in scenarios:
             with self.subTest(scenario.name):

@@ -45,7 +45,7 @@ function labelsFrom(field, names) {
 }
 
 /**
- * An axis is {title, log, bytes, whole, names, span, domain}. A span can be changed on the page.
+ * An axis is {title, log, whole, span}. A span can be changed on the page.
  */
 function makeScale(name, axis, values) {
     const range = name === 'x' ? 'width' : 'height';
@@ -59,9 +59,9 @@ function makeScale(name, axis, values) {
     return {
         name,
         range,
-        nice: true,
+        nice: name === 'x',
         zero: false,
-        domain: axis.domain ?? [Math.min(0, least), most || 1]
+        domain: [Math.min(0, least), most * (name === 'y' ? 1.02 : 1) || 1]
     };
 }
 

@@ -81,7 +81,3 @@ function beginPage(title) {
             {className: 'problem'});
     }
 }
-
-function endPage() {
-    Promise.all(drawings).then(() => document.body.dataset.state = 'drawn');
-}

@@ -164,4 +164,3 @@ if (data.series.some(series => series.samples.length > 0)) {
 }
 addSection('Scenario');
 add(main, 'pre', data.scenario);
-endPage();

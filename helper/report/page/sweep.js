@@ -125,4 +125,3 @@ addTable(
                      './' + run.folder.split('/').map(encodeURIComponent).join('/') + '/report.html'
              },
 ]));
-endPage();
