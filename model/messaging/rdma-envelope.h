@@ -24,7 +24,6 @@ enum class EnvelopeKind : uint8_t
 /// A message between two ranks of a job, as either of them sees it.
 struct Envelope
 {
-    static constexpr int TAG_BITS = 46;
     static constexpr int LABEL_BITS = 28;
 
     uint64_t tag; ///< Names the call that it belongs to.
