@@ -6,7 +6,7 @@
 #include "ns3/rdma-ideal-time.h"
 #include "ns3/rdma-result-table.h"
 
-#include <random>
+#include <cmath>
 
 using namespace ns3;
 using namespace ns3::rdma;
@@ -103,11 +103,21 @@ RDMA_TEST(TheRunEndsWithTheWorkAndIdleTimeCostsNothing)
 {
     const RunResults results = Simulate(
         Star(2) +
-        R"("stop": "1000s", "flows": [{"src": 0, "dst": 1, "size": "1KB", "start": "500s"}])");
+        R"("stop": "1000s", "flows": [{"src": 0, "dst": 1, "size": "1KB", "start": "500s"}],
+        "attributes": {"ns3::rdma::PortSampler::Hottest": 0})");
     NS_TEST_EXPECT_MSG_EQ(results.outcome.end,
                           Seconds(500) + results.flows[0].completionTime.value(),
                           "the last completion");
     NS_TEST_EXPECT_MSG_LT(Simulator::GetEventCount(), 100, "nothing ticks");
+}
+
+RDMA_TEST(SamplingCostsOnlyTheLogarithmOfIdleTime)
+{
+    Simulate(Star(2) + R"("flows": [{"src": 0, "dst": 1, "size": 1},
+        {"src": 0, "dst": 1, "size": 1, "start": "500s"}])");
+    // 128 sweeps in the first 128 us, and 64 more whenever the time doubles.
+    const double sweeps = 128 + 64 * std::ceil(std::log2(500 / 128e-6));
+    RDMA_EXPECT(Simulator::GetEventCount() < 100 + 2 * sweeps, "two events for each sweep");
 }
 
 RDMA_TEST(AnUnreachableHostFailsOnlyItsOwnWork)

@@ -33,7 +33,8 @@ RDMA_TEST(OneHostServesThreeHundredPeersAtOnce)
     {
         scenario.flows.Add({0, peer, 409'600});
     }
-    RDMA_EXPECT_NEAR(ScenarioRun(scenario).Run().outcome.end.GetSeconds(),
+    const Time end = ScenarioRun(scenario).Run().outcome.end;
+    RDMA_EXPECT_NEAR(end.GetSeconds(),
                      300 * 409'600 * 8 / 100e9 / GetEfficiency(4096),
                      0.005,
                      "at line rate");

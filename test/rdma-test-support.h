@@ -175,10 +175,13 @@ GetEfficiency(double mtu)
 
 /// Expects a value within a share of the expected one.
 #define RDMA_EXPECT_NEAR(actual, expected, share, message)                                         \
-    NS_TEST_EXPECT_MSG_EQ_TOL(static_cast<double>(actual),                                         \
-                              static_cast<double>(expected),                                       \
-                              (share) * static_cast<double>(expected),                             \
-                              message)
+    do                                                                                             \
+    {                                                                                              \
+        /* ns-3's macro evaluates its arguments more than once. */                                 \
+        const auto nearActual = static_cast<double>(actual);                                       \
+        const auto nearExpected = static_cast<double>(expected);                                   \
+        NS_TEST_EXPECT_MSG_EQ_TOL(nearActual, nearExpected, (share)*nearExpected, message);        \
+    } while (false)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif // RDMA_TEST_SUPPORT_H

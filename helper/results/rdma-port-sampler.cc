@@ -87,7 +87,7 @@ void
 PortSampler::Start(const Fabric& fabric, const Time& start)
 {
     m_fabric = &fabric;
-    m_start = start.GetTimeStep();
+    m_start = std::max(start.GetTimeStep(), GetNowTicks());
     uint64_t ports = 0; // Of all processes, which must agree on the times.
     for (const Ptr<Port>& port : fabric.GetPorts())
     {
