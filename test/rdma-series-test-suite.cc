@@ -134,8 +134,10 @@ RDMA_TEST(TheReportOfAMillionFlowsIsSmall)
         more.flow.bytes = results.flows.size();
         results.flows.push_back(more);
     }
+    std::string longScenario;
+    longScenario.resize(50'000'000, 'x');
     std::ostringstream page;
-    WriteRunReport(page, results, std::string(50'000'000, 'x'));
+    WriteRunReport(page, results, longScenario);
     NS_TEST_EXPECT_MSG_LT(page.str().size(), 10'000'000, "bytes");
 }
 

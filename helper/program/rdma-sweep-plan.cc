@@ -72,7 +72,7 @@ std::string
 GetFolderName(const std::string& key, const std::string& value)
 {
     std::string name;
-    for (const unsigned char character : key + "=" + value)
+    for (const unsigned char character : Concat(key, "=", value))
     {
         const bool isSpecial = character == '/' || character == '%' || std::iscntrl(character) != 0;
         name += isSpecial ? (boost::format("%%%02X") % +character).str()

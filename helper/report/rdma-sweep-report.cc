@@ -62,9 +62,8 @@ ListSizes(const SweepGroup& group)
 json::array
 ToList(const std::vector<std::string>& texts)
 {
-    return json::array(
-        texts.begin(),
-        texts.end()); // NOLINT(modernize-return-braced-init-list): braces would list the iterators
+    // NOLINTNEXTLINE(modernize-return-braced-init-list): braces would list the iterators
+    return json::array(texts.begin(), texts.end());
 }
 
 } // namespace

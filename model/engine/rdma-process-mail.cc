@@ -38,6 +38,16 @@ AddMailDevice(uint32_t node, const Ptr<SimpleChannel>& channel)
     device->SetChannel(channel);
 }
 
+void
+Send([[maybe_unused]] const Ptr<Packet>& message,
+     [[maybe_unused]] uint32_t node,
+     [[maybe_unused]] Tick delay)
+{
+#ifdef NS3_MPI
+    MpiInterface::SendPacket(message, Simulator::Now() + TimeStep(delay), node, 0);
+#endif
+}
+
 } // namespace
 
 ProcessMail::ProcessMail(Tick deadline, Handler handler)
@@ -101,12 +111,9 @@ ProcessMail::Flush()
             std::array<uint8_t, sizeof(Label) + MAX_MESSAGE_PAYLOAD> message;
             std::memcpy(message.data(), &label, sizeof(Label));
             std::memcpy(&message[sizeof(Label)], &outbox[offset], size);
-#ifdef NS3_MPI
-            MpiInterface::SendPacket(Create<Packet>(message.data(), sizeof(Label) + size),
-                                     Simulator::Now() + TimeStep(m_lookahead),
-                                     m_firstNode + process,
-                                     0);
-#endif
+            Send(Create<Packet>(message.data(), sizeof(Label) + size),
+                 m_firstNode + process,
+                 m_lookahead);
         }
         outbox.clear();
     }
