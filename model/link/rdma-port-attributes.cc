@@ -1,6 +1,7 @@
 // Copyright (c) 2026 The gpu-rdma authors
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "rdma-link.h"
 #include "rdma-port.h"
 
 #include "ns3/boolean.h"
