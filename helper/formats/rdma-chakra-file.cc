@@ -331,13 +331,12 @@ class ChakraReader
         {
             call.bytes = factor * GetNumber(node, "comm_size", MAX_MESSAGE_BYTES / factor);
         }
-        const std::optional<uint64_t> root =
-            HasRoot(call.kind)
-                ? FindNumber(node,
-                             call.kind == CollectiveKind::REDUCE ? "comm_dst" : "comm_src",
-                             MAX_RANKS)
-                : std::nullopt;
-        call.root = root ? std::find(members.begin(), members.end(), *root) - members.begin() : 0;
+        if (HasRoot(call.kind))
+        {
+            const char* rootKey = call.kind == CollectiveKind::REDUCE ? "comm_dst" : "comm_src";
+            const uint64_t root = FindNumber(node, rootKey, MAX_RANKS).value_or(members.front());
+            call.root = std::find(members.begin(), members.end(), root) - members.begin();
+        }
         call.Check(members.size());
         return {call,
                 {},
