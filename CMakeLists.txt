@@ -64,6 +64,7 @@ if(Protobuf_FOUND AND Protobuf_PROTOC_EXECUTABLE)
                                                   COMPILE_OPTIONS -isystem${generated})
 endif()
 
+include(utils/cmake/batches.cmake)
 if(NOT gpu_rdma_in_tree)
   include(utils/cmake/targets.cmake)
   return()
@@ -82,3 +83,16 @@ build_lib(
   LIBRARIES_TO_LINK ${libinternet} ${libtraffic-control} ${libnetwork} ${libcore} ${gpu_rdma_links}
   TEST_SOURCES ${gpu_rdma_suites}
 )
+
+option(GPU_RDMA_BATCHES "Compile gpu-rdma by folders: quicker as a whole, slower after an edit" OFF)
+if(GPU_RDMA_BATCHES)
+  # Earlier releases of ns-3 compile the files in a target of their own.
+  if(TARGET ${libgpu-rdma}-obj)
+    gpu_rdma_compile_by_folder(${libgpu-rdma}-obj)
+  else()
+    gpu_rdma_compile_by_folder(${libgpu-rdma})
+  endif()
+  if(TARGET "${testgpu-rdma}")
+    gpu_rdma_compile_in_batches(${testgpu-rdma})
+  endif()
+endif()

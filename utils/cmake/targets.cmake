@@ -1,31 +1,5 @@
 # The targets of a stand-alone build. A user's project gets only the library.
 
-# Compiles a target's files in batches: parsing ns-3's headers anew for each would be most of a build.
-# The in-tree build compiles file by file, and so notices a missing include.
-function(gpu_rdma_compile_in_batches target)
-  set_target_properties(
-    ${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_CODE_BEFORE_INCLUDE
-                         "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-endfunction()
-
-function(gpu_rdma_compile_by_folder target)
-  gpu_rdma_compile_in_batches(${target})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "boost-json|report-assets|[.]pb[.]cc")
-  foreach(source ${sources})
-    get_filename_component(folder ${source} DIRECTORY)
-    string(REPLACE / - group "${folder}")
-    # A folder with few files is not worth its own pass over the headers.
-    file(GLOB siblings ${folder}/*.cc)
-    list(LENGTH siblings count)
-    if(count LESS 5)
-      string(REGEX REPLACE "-.*" "-rest" group "${group}")
-    endif()
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
-  endforeach()
-endfunction()
-
 # Each header gets its flat name under ns3/, as in ns-3's build.
 set(stubs ${PROJECT_BINARY_DIR}/include)
 foreach(header ${gpu_rdma_headers} ${gpu_rdma_private_headers})
@@ -64,8 +38,12 @@ if(NOT gpu_rdma_top_level)
 endif()
 
 if(GPU_RDMA_SANITIZE)
-  # The time of a run goes to the library, so the rest may as well compile quickly.
-  add_compile_options(-Og)
+  # The time of a run goes to the model, and that of optimising mostly to the rest.
+  set(batches ${PROJECT_BINARY_DIR}/CMakeFiles/${libgpu-rdma}.dir/Unity)
+  file(GLOB folders RELATIVE ${PROJECT_SOURCE_DIR}/model model/*)
+  foreach(folder ${folders} rest)
+    set_source_files_properties(${batches}/unity_model-${folder}_cxx.cxx PROPERTIES COMPILE_OPTIONS -O1)
+  endforeach()
 endif()
 add_subdirectory(examples)
 include(utils/cmake/package.cmake)

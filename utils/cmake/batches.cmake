@@ -1,0 +1,26 @@
+# Compiles files in batches: parsing ns-3's headers anew for each would be most of a build.
+# utils/lint also reads them one by one, and so notices a missing include.
+
+function(gpu_rdma_compile_in_batches target)
+  set_target_properties(
+    ${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_CODE_BEFORE_INCLUDE
+                         "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+endfunction()
+
+function(gpu_rdma_compile_by_folder target)
+  gpu_rdma_compile_in_batches(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set(sources ${gpu_rdma_sources})
+  list(FILTER sources EXCLUDE REGEX "boost-json|report-assets|[.]pb[.]cc")
+  foreach(source ${sources})
+    get_filename_component(folder ${source} DIRECTORY)
+    string(REPLACE / - group "${folder}")
+    # A folder with few files is not worth its own pass over the headers.
+    file(GLOB siblings ${folder}/*.cc)
+    list(LENGTH siblings count)
+    if(count LESS 5)
+      string(REGEX REPLACE "-.*" "-rest" group "${group}")
+    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
