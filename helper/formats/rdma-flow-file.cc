@@ -135,9 +135,9 @@ GetEndlessSize(const Topology& topology)
 }
 
 FlowFile
-ReadWholeFlowFile(const std::filesystem::path& path,
-                  const Topology& topology,
-                  const FlowFileOptions& options)
+ReadFlowFile(const std::filesystem::path& path,
+             const Topology& topology,
+             const FlowFileOptions& options)
 {
     RecordReader reader(path);
     return reader.Parse([&] {
@@ -148,21 +148,6 @@ ReadWholeFlowFile(const std::filesystem::path& path,
                                                               options.startUnit)
                                        : ReadFlowRecords(reader, topology, options);
     });
-}
-
-FlowHelper
-ReadFlowFile(const std::filesystem::path& path,
-             const Topology& topology,
-             std::vector<std::string>& warnings,
-             const FlowFileOptions& options)
-{
-    FlowFile file = ReadWholeFlowFile(path, topology, options);
-    if (!file.failedLinks.empty())
-    {
-        throw SetupError(path.string(), ": it fails links, so it needs ReadWholeFlowFile()");
-    }
-    warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
-    return std::move(file.flows);
 }
 
 } // namespace ns3::rdma

@@ -48,18 +48,9 @@ uint64_t GetEndlessSize(const Topology& topology);
  * flows.
  * @throws SetupError with the file, the line and the cause.
  */
-FlowFile ReadWholeFlowFile(const std::filesystem::path& path,
-                           const Topology& topology,
-                           const FlowFileOptions& options = {});
-
-/**
- * The same for a file that fails no links.
- * @param warnings Gets a note of what the file holds but is left out.
- */
-FlowHelper ReadFlowFile(const std::filesystem::path& path,
-                        const Topology& topology,
-                        std::vector<std::string>& warnings,
-                        const FlowFileOptions& options = {});
+FlowFile ReadFlowFile(const std::filesystem::path& path,
+                      const Topology& topology,
+                      const FlowFileOptions& options = {});
 
 } // namespace ns3::rdma
 

@@ -54,8 +54,7 @@ ReadFlowsFromFile(const JsonField& field, const std::filesystem::path& folder, S
                                   startUnit == "auto" ? "" : startUnit};
     const JsonField name = field.Get("file");
     const std::filesystem::path path = name.AsPath(folder);
-    FlowFile file =
-        name.Within([&] { return ReadWholeFlowFile(path, scenario.topology, options); });
+    FlowFile file = name.Within([&] { return ReadFlowFile(path, scenario.topology, options); });
     if (file.endlessLine && !scenario.stop)
     {
         name.Refuse(path.string(),

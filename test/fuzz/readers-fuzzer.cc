@@ -6,6 +6,7 @@
 
 #include "ns3/rdma-aicb-file.h"
 #include "ns3/rdma-cdf-file.h"
+#include "ns3/rdma-chakra-file.h"
 #include "ns3/rdma-flow-file.h"
 #include "ns3/rdma-goal-file.h"
 #include "ns3/rdma-hpcc-config.h"
@@ -35,11 +36,10 @@ Read(char kind, const std::string& path, std::vector<std::string>& warnings)
     case 'r':
         ReadFlowFile(path,
                      StarHelper(8, DataRate("1Gbps"), Time(0)).Build(),
-                     warnings,
                      {kind == 'r' ? FlowDialect::NS3_RDMA : FlowDialect::BY_FIELDS, 1000, true});
         break;
     case 'm':
-        ReadWholeFlowFile(path, FatTreeHelper(4, DataRate("1Gbps"), Time(0)).Build());
+        ReadFlowFile(path, FatTreeHelper(4, DataRate("1Gbps"), Time(0)).Build());
         break;
     case 'c':
         ReadCdfFile(path);
@@ -49,6 +49,13 @@ Read(char kind, const std::string& path, std::vector<std::string>& warnings)
         break;
     case 'a':
         ReadAicbFile(path, 8, warnings, {{{2, 4}}});
+        break;
+    case 'k':
+        for (const char* name : {"ranks.0.et", "ranks.1.et"})
+        {
+            std::ofstream(name, std::ios::binary) << std::ifstream(path, std::ios::binary).rdbuf();
+        }
+        ReadChakraFiles("ranks", warnings, {{2}});
         break;
     case 'y':
         std::ofstream("rows") << "MODEL\n2\nr -1 1 ALLGATHER 64 1 NONE 0 1 NONE 0 1\n"

@@ -56,13 +56,11 @@ TEST(FlowDialects, GiveTheSameFlow)
           {"0 1 3 1000000000000 2.5", FlowDialect::BY_FIELDS},
           {"0 1 3 1000000000 2.5 9.5", FlowDialect::NS3_RDMA}})
     {
-        std::vector<std::string> warnings;
         const std::vector<Flow> flows =
             ReadFlowFile(TempFile(Concat("2\n", record, "\n", record)).GetPath(),
                          topology,
-                         warnings,
                          {dialect, 1000, true})
-                .GetFlows();
+                .flows.GetFlows();
         EXPECT_EQ(flows.at(0).bytes, 1'000'000'000'000) << record;
         EXPECT_EQ(flows.at(0).start, MilliSeconds(2500)) << record;
         EXPECT_EQ(flows.at(1).udpPorts->source, 10001) << record;

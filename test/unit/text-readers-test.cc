@@ -46,10 +46,10 @@ ReadTopology(const std::string& text)
 std::vector<Flow>
 ReadFlows(const std::string& text)
 {
-    return ReadFlowFile(TempFile(text).GetPath(),
-                        StarHelper(3, DataRate("1Gbps"), Time(0)).Build(),
-                        g_warnings)
-        .GetFlows();
+    const FlowFile file =
+        ReadFlowFile(TempFile(text).GetPath(), StarHelper(3, DataRate("1Gbps"), Time(0)).Build());
+    g_warnings.insert(g_warnings.end(), file.warnings.begin(), file.warnings.end());
+    return file.flows.GetFlows();
 }
 
 SizeDistribution
