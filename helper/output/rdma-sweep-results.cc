@@ -49,7 +49,11 @@ Estimate::Of(const std::vector<double>& values)
                               : std::optional(Estimate{1, values.front(), std::nullopt});
     }
     const auto count = static_cast<double>(values.size());
-    const double t = boost::math::quantile(boost::math::students_t(count - 1), 0.975);
+    // Boost's tables of long doubles overflow under Valgrind, before main() begins.
+    using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+    const double t =
+        boost::math::quantile(boost::math::students_t_distribution<double, Plain>(count - 1),
+                              0.975);
     return Estimate{values.size(),
                     *GetMean(values),
                     t * std::sqrt(boost::math::statistics::sample_variance(values) / count)};

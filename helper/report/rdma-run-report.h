@@ -12,7 +12,11 @@ namespace ns3::rdma
 {
 
 /// Writes report.html. Its size has a bound that does not depend on the run.
-void WriteRunReport(std::ostream& out, const RunResults& results, const std::string& scenarioJson);
+/// @param sweptKeys For a run of a sweep: how many folders it lies below that sweep's report.
+void WriteRunReport(std::ostream& out,
+                    const RunResults& results,
+                    const std::string& scenarioJson,
+                    std::size_t sweptKeys = 0);
 
 } // namespace ns3::rdma
 

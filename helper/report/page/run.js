@@ -6,8 +6,7 @@
 /** A sweep keeps each run in folders named KEY=VALUE, one for each of its keys. */
 function showTitle() {
     const folders = listFolders();
-    const home = folders.findLastIndex(name => !/^[\w.:]+=./.test(name));
-    const values = folders.slice(home + 1);
+    const values = folders.slice(folders.length - data.sweptKeys);
     const name = values.length > 0 ? values.join(', ') : folders.slice(-2).join('/');
     if (values.length > 0) {
         add(add(main, 'nav'), 'a', 'Back to the sweep',
