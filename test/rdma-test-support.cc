@@ -160,6 +160,7 @@ MeasureRates(const std::string& members, const Time& from, const Time& to)
     const std::vector<FlowResult> early = runUntil(from);
     const std::vector<FlowResult> late = runUntil(to);
     std::vector<double> rates;
+    rates.reserve(late.size());
     for (std::size_t i = 0; i < late.size(); ++i)
     {
         rates.push_back(8 * static_cast<double>(late[i].ackedBytes - early[i].ackedBytes) /

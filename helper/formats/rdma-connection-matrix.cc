@@ -117,8 +117,8 @@ class MatrixReader
                 }
                 break;
             }
-            if ((hasValue && word + 1 == words.end()) ||
-                !fields.emplace(key, hasValue ? *++word : "").second)
+            word += hasValue ? 1 : 0;
+            if (word == words.end() || !fields.emplace(key, hasValue ? *word : "").second)
             {
                 throw SetupError(key, " has no value, or is given twice");
             }

@@ -74,7 +74,7 @@ GetAsidePath(const fs::path& folder, uint64_t number, const char* suffix = "")
     return folder / FolderChange::EARLIER / Concat(number, suffix);
 }
 
-const fs::path&
+fs::path
 CreateParent(const fs::path& path)
 {
     fs::create_directories(path.parent_path());

@@ -90,7 +90,7 @@ struct ResultFolder::State
             {
                 fs::remove_all(staging);
             }
-            catch (const std::exception&)
+            catch (const std::exception&) // NOLINT(bugprone-empty-catch)
             {
                 // The next run clears it.
             }

@@ -40,7 +40,7 @@ class JsonField
 
     /// Runs a function, and puts this key in front of any SetupError.
     template <typename Function>
-    auto Within(Function function) const
+    auto Within(const Function& function) const
     {
         try
         {

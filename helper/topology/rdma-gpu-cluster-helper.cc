@@ -29,6 +29,7 @@ std::vector<uint32_t>
 CountFrom(uint32_t first, uint32_t count, uint32_t stride = 1)
 {
     std::vector<uint32_t> numbers;
+    numbers.reserve(count);
     for (uint32_t i = 0; i < count; ++i)
     {
         numbers.push_back(first + i * stride);

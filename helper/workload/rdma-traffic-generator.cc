@@ -119,6 +119,7 @@ TrafficGenerator::MakePermutation(uint64_t bytes)
         }
     }
     std::vector<Flow> flows;
+    flows.reserve(m_hosts.size());
     for (std::size_t i = 0; i < m_hosts.size(); ++i)
     {
         flows.push_back({m_hosts[i], targets[i], bytes});

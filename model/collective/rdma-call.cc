@@ -32,6 +32,7 @@ std::vector<CollectiveKind>
 GetCollectiveKinds()
 {
     std::vector<CollectiveKind> kinds;
+    kinds.reserve(NAMES.size());
     for (std::size_t i = 0; i < NAMES.size(); ++i)
     {
         kinds.push_back(static_cast<CollectiveKind>(i));

@@ -205,6 +205,7 @@ BatchedSimulatorImpl::Stop(const Time& delay)
     EventImpl* event = MakeEvent([this] { m_stop = true; });
     const EventKey key =
         Insert(Simulator::NO_CONTEXT, std::max(delay.GetTimeStep(), restOfWindow), event);
+    // NOLINTNEXTLINE(readability-avoid-return-with-void-value): it is void in older ns-3
     return static_cast<StopResult>(
         EventId(event, key.time, Simulator::NO_CONTEXT, static_cast<uint32_t>(key.serial)));
 }

@@ -399,14 +399,14 @@ Port::SendNext(Tick now)
     else if (const PriorityMask ready = GetReady(); ready != 0)
     {
         const bool compete = (ready & (ready - 1)) != 0;
-        SendFrom(compete ? m_scheduler->Select(ready) : HighestOf(ready), compete, now);
+        SendInPriority(compete ? m_scheduler->Select(ready) : HighestOf(ready), compete, now);
     }
     m_transmitTimer.Set(GetReady() != 0 || m_controlRequests != 0 ? std::max(now, m_freeAt)
                                                                   : NEVER);
 }
 
 inline void
-Port::SendFrom(uint8_t priority, bool wasSelected, Tick now)
+Port::SendInPriority(uint8_t priority, bool wasSelected, Tick now)
 {
     NS_ASSERT_MSG(Contains(GetReady(), priority),
                   "The scheduler chose a priority that is not ready");

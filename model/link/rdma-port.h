@@ -289,7 +289,7 @@ class Port : public PortDevice
     void WakeTransmitter(Tick now);
     void SendNext(Tick now);
     std::optional<Frame> TakeControlFrame(Tick now);
-    void SendFrom(uint8_t priority, bool wasSelected, Tick now);
+    void SendInPriority(uint8_t priority, bool wasSelected, Tick now);
     void ReceiveControl(const Frame& frame, Tick now);
     WaitingFrame Dequeue(uint8_t priority);
     void Transmit(Frame&& frame, Tick now);

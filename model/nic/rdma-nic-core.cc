@@ -127,7 +127,7 @@ NicCore::Remove(uint32_t number)
     {
         recent = recent.number == number ? Recent{} : recent;
     }
-    const bool isParked = m_parked.count(number) > 0;
+    const bool isParked = m_parked.contains(number);
     m_queuePairs.erase(number);
     if (!isParked)
     {

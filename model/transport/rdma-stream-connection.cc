@@ -129,7 +129,8 @@ StreamConnection::Close()
         Detach();
         socket->Close();
         // This may drop the last reference, so nothing can follow it.
-        m_transport.m_connections.erase(uint64_t{m_key});
+        const uint64_t key = m_key;
+        m_transport.m_connections.erase(key);
     }
 }
 

@@ -12,6 +12,7 @@
 #include <map>
 #include <sstream>
 #include <sys/wait.h>
+#include <utility>
 
 namespace
 {
@@ -24,7 +25,8 @@ int g_renamesUntilKill = 0;
 extern "C" int
 rename(const char* from, const char* to) noexcept // NOLINT(readability-inconsistent-*)
 {
-    if (g_renamesUntilKill > 0 && --g_renamesUntilKill == 0)
+    if (std::exchange(g_renamesUntilKill, g_renamesUntilKill - (g_renamesUntilKill > 0 ? 1 : 0)) ==
+        1)
     {
         raise(SIGKILL);
     }

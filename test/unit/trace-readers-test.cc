@@ -272,6 +272,7 @@ std::vector<std::string>
 ListCalls(const JobResult& job)
 {
     std::vector<std::string> calls;
+    calls.reserve(job.collectives.size());
     for (const CollectiveResult& call : job.collectives)
     {
         calls.push_back(Concat(call.firstRank, " ", call.ranks, " ", call.bytes));

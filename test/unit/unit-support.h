@@ -43,7 +43,7 @@ class TempFile
 /// Succeeds if a function throws a SetupError whose message holds this text.
 template <typename Function>
 testing::AssertionResult
-IsRefused(Function function, const std::string& part)
+IsRefused(const Function& function, const std::string& part)
 {
     try
     {
