@@ -126,7 +126,7 @@ class alignas(64) Agenda : public EventImpl
     uint32_t m_nodeId;
     uint32_t m_firing{NO_SLOT}; ///< The slot being run, until its handler sets it again.
     BatchedSimulatorImpl* m_batchedEngine;
-    WinnerTree<Tick> m_deadlines{NEVER};
+    WinnerTree m_deadlines;
     uint32_t m_fired{0}; ///< Since the hot memory was listed, as is the next.
     uint32_t m_turns{0};
     uint32_t m_firingsPerListing{1};   ///< For each slot.

@@ -4,7 +4,9 @@
 #ifndef RDMA_WINNER_TREE_H
 #define RDMA_WINNER_TREE_H
 
-#include <cstddef>
+#include "ns3/rdma-ticks.h"
+
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -13,94 +15,77 @@ namespace ns3::rdma
 
 /**
  * @ingroup gpu-rdma
- * Finds the least of a set of signed integers that each live in a numbered slot; the lower slot
- * wins a tie.
+ * Finds the earliest of some times that each live in a numbered slot; the lower slot wins a tie.
  *
- * Unlike a heap, changing a key takes a fixed number of steps and no unpredictable branch.
+ * Unlike a heap, changing a time takes a fixed number of steps and no unpredictable branch. Each
+ * step compares one word, which holds the time since a base above the slot. Times that are too far
+ * for that count as equal until they are the earliest, and the base then moves up to them.
  */
-template <typename Key>
 class WinnerTree
 {
   public:
-    /// @param vacant The key of an unused slot, greater than every real key.
-    explicit WinnerTree(Key vacant)
-        : m_vacant(vacant),
-          m_nodes(2, Entry{vacant, 0})
-    {
-    }
-
-    /// Makes room for at least so many slots.
+    /// Makes room for at least so many slots. New ones hold NEVER.
     void Reserve(std::size_t slots)
     {
-        while (m_leaves < slots)
+        if (m_leaves < slots)
         {
-            Double();
+            Rebuild(m_base, 64 - __builtin_clzll(slots - 1));
         }
     }
 
-    /// Changes the key of a slot.
-    void Set(uint32_t slot, Key key)
+    /// Changes the time of a slot, which must not be negative.
+    void Set(uint32_t slot, Tick time)
     {
-        Entry* nodes = m_nodes.data();
+        const auto offset = static_cast<uint64_t>(time - m_base);
+        uint64_t word = time == NEVER    ? VACANT
+                        : offset < m_far ? offset << m_slotBits | slot
+                                         : PackFar(slot, time);
+        uint64_t* nodes = m_nodes.data();
         std::size_t at = m_leaves + slot;
-        nodes[at] = {key, slot};
-        while (at > 1)
+        for (; at > 1; at /= 2)
         {
-            const Entry& rival = nodes[at ^ 1];
-            // A rival on the left has the lower slot, and so also wins a tie.
-            // Masks, because a compiler would turn a conditional into a branch.
-            const Key rivalWins = -static_cast<Key>(rival.key - static_cast<Key>(at & 1) < key);
-            key ^= (key ^ rival.key) & rivalWins;
-            slot ^= (slot ^ rival.slot) & static_cast<uint32_t>(rivalWins);
-            at /= 2;
-            nodes[at] = {key, slot};
+            nodes[at] = word;
+            word = std::min(word, nodes[at ^ 1]);
         }
+        nodes[1] = word;
     }
 
-    /// @return The least key.
-    Key GetLeastKey() const
+    /// @return The earliest time.
+    Tick GetLeastKey()
     {
-        return m_nodes[1].key;
+        const uint64_t offset = m_nodes[1] >> m_slotBits;
+        return offset < m_far         ? m_base + static_cast<Tick>(offset)
+               : m_nodes[1] == VACANT ? NEVER
+                                      : MoveBaseUp();
     }
 
-    /// @return The slot of the least key.
+    /// @return After GetLeastKey() has found one, its slot.
     uint32_t GetLeastSlot() const
     {
-        return m_nodes[1].slot;
+        return m_nodes[1] & (m_leaves - 1);
     }
 
     /// @return The memory that it takes.
-    const auto& GetStorage() const
+    const std::vector<uint64_t>& GetStorage() const
     {
         return m_nodes;
     }
 
   private:
-    struct Entry
-    {
-        Key key;
-        uint32_t slot;
-    };
+    static constexpr uint64_t VACANT = UINT64_MAX;
 
-    /// The old tree becomes the left half of the new one.
-    void Double()
-    {
-        std::vector<Entry> nodes(4 * m_leaves, Entry{m_vacant, static_cast<uint32_t>(m_leaves)});
-        for (std::size_t level = 1; level <= m_leaves; level *= 2)
-        {
-            for (std::size_t i = 0; i < level; ++i)
-            {
-                nodes[2 * level + i] = m_nodes[level + i];
-            }
-        }
-        nodes[1] = nodes[2];
-        m_nodes.swap(nodes);
-        m_leaves *= 2;
-    }
+    Tick GetTime(uint32_t slot) const;
+    uint64_t PackFar(uint32_t slot, Tick time);
+    Tick MoveBaseUp();
+    void Rebuild(Tick base, uint32_t slotBits);
 
-    Key m_vacant;
-    std::size_t m_leaves{1};
-    std::vector<Entry> m_nodes; ///< The root is at 1; the children of i are at 2i and 2i + 1.
+    /// The root is at 1; the children of i are at 2i and 2i + 1.
+    std::vector<uint64_t> m_nodes = std::vector<uint64_t>(8, VACANT);
+    Tick m_base{0};
+    uint64_t m_far{(VACANT >> 2) - 1}; ///< The offset of all that do not fit.
+    uint32_t m_slotBits{2};
+    uint32_t m_leaves{4};
+    std::vector<Tick> m_farTimes; ///< By slot; empty until one is far.
 };
 
 } // namespace ns3::rdma

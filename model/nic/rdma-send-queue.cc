@@ -62,15 +62,8 @@ SendQueue::PopBefore(uint64_t packet)
 }
 
 const SendQueue::Entry&
-SendQueue::Find(uint64_t packet) const
+SendQueue::FindLater(uint64_t packet) const
 {
-    NS_ASSERT_MSG(!m_entries.IsEmpty() && packet >= m_entries.GetFront().firstPacket &&
-                      packet < m_endPacket,
-                  "Packet " << packet << " is not queued");
-    if (packet < m_entries.GetFront().endPacket)
-    {
-        return m_entries.GetFront();
-    }
     if (packet < m_entries[m_cursor].firstPacket || packet >= m_entries[m_cursor].endPacket)
     {
         const auto indices = boost::irange(m_entries.GetSize());
@@ -79,17 +72,6 @@ SendQueue::Find(uint64_t packet) const
         });
     }
     return m_entries[m_cursor];
-}
-
-uint64_t
-SendQueue::GetByteOffset(uint64_t packet) const
-{
-    if (packet == m_endPacket)
-    {
-        return m_endByte;
-    }
-    const Entry& entry = Find(packet);
-    return entry.firstByte + (packet - entry.firstPacket) * m_mtu;
 }
 
 void

@@ -4,6 +4,7 @@
 #ifndef RDMA_SEND_QUEUE_H
 #define RDMA_SEND_QUEUE_H
 
+#include "ns3/assert.h"
 #include "ns3/rdma-frame.h"
 #include "ns3/rdma-ring-buffer.h"
 #include "ns3/rdma-wire-sizes.h"
@@ -84,7 +85,15 @@ class SendQueue
     }
 
     /// @return The payload bytes of all packets before this one, which is queued or the end.
-    uint64_t GetByteOffset(uint64_t packet) const;
+    uint64_t GetByteOffset(uint64_t packet) const
+    {
+        if (packet == m_endPacket)
+        {
+            return m_endByte;
+        }
+        const Entry& entry = Find(packet);
+        return entry.firstByte + (packet - entry.firstPacket) * m_mtu;
+    }
 
     /**
      * Fills in the operation, sizes, flags and immediate data of a queued packet.
@@ -104,7 +113,15 @@ class SendQueue
         uint64_t firstByte;
     };
 
-    const Entry& Find(uint64_t packet) const;
+    const Entry& Find(uint64_t packet) const
+    {
+        NS_ASSERT_MSG(!m_entries.IsEmpty() && packet >= m_entries.GetFront().firstPacket &&
+                          packet < m_endPacket,
+                      "Packet " << packet << " is not queued");
+        return packet < m_entries.GetFront().endPacket ? m_entries.GetFront() : FindLater(packet);
+    }
+
+    const Entry& FindLater(uint64_t packet) const;
 
     uint32_t m_mtu;
     WireFormat m_format;

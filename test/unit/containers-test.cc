@@ -14,22 +14,30 @@ using namespace ns3::rdma;
 
 TEST(WinnerTree, AgreesWithAScanWhileItGrows)
 {
-    std::mt19937 random(1);
-    WinnerTree<int> tree(1000);
-    std::vector<int> keys;
-    for (int step = 0; step < 5000; ++step)
+    // With the larger steps, most times lie beyond what a word holds, on either side.
+    for (const Tick step : {Tick{1}, Tick{1} << 54, Tick{1} << 57})
     {
-        if (step % 50 == 0)
+        std::mt19937 random(1);
+        WinnerTree tree;
+        std::vector<Tick> times;
+        for (int change = 0; change < 20'000; ++change)
         {
-            keys.push_back(1000);
-            tree.Reserve(keys.size());
+            if (change % 200 == 0)
+            {
+                times.push_back(NEVER);
+                tree.Reserve(times.size());
+            }
+            const uint32_t slot =
+                change % 2 == 0 ? random() % times.size()
+                                : std::min_element(times.begin(), times.end()) - times.begin();
+            const auto steps = static_cast<Tick>(random() % 40);
+            times[slot] =
+                random() % 4 == 0 ? NEVER : steps * step + static_cast<Tick>(random() % 3);
+            tree.Set(slot, times[slot]);
+            const auto least = std::min_element(times.begin(), times.end());
+            ASSERT_EQ(tree.GetLeastKey(), *least);
+            ASSERT_TRUE(*least == NEVER || tree.GetLeastSlot() == least - times.begin());
         }
-        const uint32_t slot = random() % keys.size();
-        keys[slot] = static_cast<int>(random() % 40);
-        tree.Set(slot, keys[slot]);
-        const auto least = std::min_element(keys.begin(), keys.end());
-        ASSERT_EQ(tree.GetLeastKey(), *least);
-        ASSERT_EQ(tree.GetLeastSlot(), least - keys.begin());
     }
 }
 
