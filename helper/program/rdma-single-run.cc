@@ -272,10 +272,8 @@ RunOnce(const ProgramOptions& options,
                        scenario.leftOut};
 
     std::vector<ResultFile> files = ListResultFiles(results, scenario.json);
-    files.push_back(
-        {ResultFolder::REPORT, [&](std::ostream& out) {
-             WriteRunReport(out, results, scenario.json, options.overrides.swept.size());
-         }});
+    files.push_back({ResultFolder::REPORT,
+                     [&](std::ostream& out) { WriteRunReport(out, results, scenario.json); }});
     captures->Close(files);
     const std::shared_ptr<const MessageCollector> messages = run->GetMessages();
     if (scenario.writesMessages)

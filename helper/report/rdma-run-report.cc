@@ -152,14 +152,10 @@ ListTraits(const std::string& scenarioJson)
 } // namespace
 
 void
-WriteRunReport(std::ostream& out,
-               const RunResults& results,
-               const std::string& scenarioJson,
-               std::size_t sweptKeys)
+WriteRunReport(std::ostream& out, const RunResults& results, const std::string& scenarioJson)
 {
     WriteReportPage(out,
                     {{"traits", ListTraits(scenarioJson)},
-                     {"sweptKeys", sweptKeys},
                      {"status", ToString(results.outcome.status)},
                      {"problem", Shorten(DescribeUnfinished(results), MOST_TEXT)},
                      {"start", ToSeconds(results.ports.start)},

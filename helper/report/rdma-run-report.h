@@ -12,11 +12,7 @@ namespace ns3::rdma
 {
 
 /// Writes report.html. Its size has a bound that does not depend on the run.
-/// @param sweptKeys For a run of a sweep: how many folders it lies below that sweep's report.
-void WriteRunReport(std::ostream& out,
-                    const RunResults& results,
-                    const std::string& scenarioJson,
-                    std::size_t sweptKeys = 0);
+void WriteRunReport(std::ostream& out, const RunResults& results, const std::string& scenarioJson);
 
 } // namespace ns3::rdma
 

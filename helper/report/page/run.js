@@ -6,7 +6,12 @@
 /** A sweep keeps each run in folders named KEY=VALUE, one for each of its keys. */
 function showTitle() {
     const folders = listFolders();
-    const values = folders.slice(folders.length - data.sweptKeys);
+    const isSwept = name => {
+        const key = /^(\w+)[\w.:]*=./.exec(name);
+        return key && (key[1] === 'ns3' || data.scenario.includes(`"${key[1]}":`));
+    };
+    const home = folders.findLastIndex(name => !isSwept(name));
+    const values = folders.slice(home + 1);
     const name = values.length > 0 ? values.join(', ') : folders.slice(-2).join('/');
     if (values.length > 0) {
         add(add(main, 'nav'), 'a', 'Back to the sweep',
