@@ -39,7 +39,7 @@ class Warner : public SwitchProgram
     }
 };
 
-/// Shrinks its window by half a packet at each warning, and adds a quarter in each round.
+/// Shrinks its window by half a packet at each warning, and adds a half in each round.
 class Warned : public CongestionControl
 {
   public:
@@ -72,7 +72,7 @@ class Warned : public CongestionControl
 
     void OnAck(const AckSample& sample) override
     {
-        SetWindow(GetWindow() + sample.ackedBytes * GetPath().mtu / 4 / GetWindow());
+        SetWindow(GetWindow() + sample.ackedBytes * GetPath().mtu / 2 / GetWindow());
     }
 };
 

@@ -9,8 +9,8 @@ endif()
 # nanoseconds too. In an ns-3 tree all do.
 set(rounding_suites credit engine link nic switch)
 # The sanitizers leave out these, which repeat at length what others do.
-set(long_runs gpu-rdma-collective-data gpu-rdma-collective-time gpu-rdma-rate-control gpu-rdma-scale
-              gpu-rdma-job-mix gpu-rdma-perftest)
+set(long_runs gpu-rdma-claims gpu-rdma-collective-data gpu-rdma-collective-time gpu-rdma-rate-control
+              gpu-rdma-scale gpu-rdma-job-mix gpu-rdma-perftest)
 
 list(TRANSFORM gpu_rdma_suites PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE suite_sources)
 add_executable(gpu-rdma-suites runner/suite-runner.cc ${suite_sources})
@@ -64,8 +64,9 @@ endif()
 find_program(GPU_RDMA_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
 if(GPU_RDMA_SANITIZE)
-  # A project that is not sanitised cannot link this library, and the others test no C++.
-  list(FILTER program_tests EXCLUDE REGEX "/test_(compatibility|install|project|python|report|validate)[.]py$")
+  # A project that is not sanitised cannot link this library, and the others test no C++
+  # or run long.
+  list(FILTER program_tests EXCLUDE REGEX "/test_(compatibility|gauntlet|install|project|python|report|validate)[.]py$")
 endif()
 foreach(script ${program_tests})
   get_filename_component(name ${script} NAME_WE)

@@ -124,7 +124,7 @@ RDMA_TEST(AShortFlowPaysNoExtraRoundTripAndALoneOneKeepsLineRate)
     }
 }
 
-RDMA_TEST(TheFirstAckBringsThePeersRateAndTheBaseRoundTrip)
+RDMA_TEST(ThePathGivesTheBaseRoundTripAndTheFirstAckThePeersRate)
 {
     const RdmaHelper network = MakeNetwork();
     Topology topology;
@@ -134,10 +134,10 @@ RDMA_TEST(TheFirstAckBringsThePeersRateAndTheBaseRoundTrip)
     topology.AddLink({1, 2, DataRate("25Gbps"), MicroSeconds(1)});
     Pair pair(topology.Install(network), 0, 1);
     pair.Write(1'000'000);
-    const double base = 4e-6 + 8 * (4202 + 94) * (1 / 400e9 + 1 / 25e9);
-    RunFor(Seconds(base) + NanoSeconds(10));
+    const double base = 4e-6 + 8 * (4178 + 86) * (1 / 400e9 + 1 / 25e9);
+    RunFor(Seconds(base) + NanoSeconds(30));
     RDMA_EXPECT_NEAR(GetDbcc(pair).GetRate(), 25e9, 1e-9, "the receiver's rate");
-    RDMA_EXPECT_NEAR(GetDbcc(pair).GetBaseRtt(), base, 0.001, "8 bytes more each way");
+    RDMA_EXPECT_NEAR(GetDbcc(pair).GetBaseRtt(), base, 0.001, "a full packet and its ACK");
 }
 
 RDMA_TEST(SamplesLeaveOutPacingAndTheReceiversWait)
@@ -275,6 +275,89 @@ RDMA_TEST(TrafficOnTheWayBackIsNoCongestion)
                      MilliSeconds(3),
                      MilliSeconds(5));
     RDMA_EXPECT_NEAR(Sum(rates), 200e9 * GetEfficiency(4096), 0.02, "both directions are full");
+}
+
+RDMA_TEST(ProbesFindAPathThatIsLongerThanTheOneLookedUp)
+{
+    for (uint32_t seed = 1; seed <= 12; ++seed)
+    {
+        Scenario scenario =
+            Prepare(Star(2) + DBCC +
+                    Fill(R"("seed": %, "flows": [{"src": 0, "dst": 1, "size": "100MB"}])", seed));
+        scenario.topology = {};
+        scenario.topology.AddHosts(2);
+        scenario.topology.AddSwitches(4);
+        const Time detour = NanoSeconds(25U << seed % 6 * 2);
+        for (const auto& [a, b] :
+             {std::pair{0U, 2U}, {1U, 3U}, {2U, 4U}, {4U, 3U}, {2U, 5U}, {5U, 3U}})
+        {
+            scenario.topology.AddLink(
+                {a, b, DataRate("100Gbps"), MicroSeconds(1) + (b == 5 ? detour : Time(0))});
+        }
+        // Four rounds pass before the first probe, four probes must agree, and eight rounds of
+        // haste regain the rate.
+        const Time rounds = 16 * (MicroSeconds(10) + 2 * detour);
+        NS_TEST_EXPECT_MSG_LT(ScenarioRun(scenario).Run().outcome.end.GetSeconds(),
+                              100e6 * 8 / (0.99 * 100e9 * GetEfficiency(4096)) +
+                                  rounds.GetSeconds(),
+                              "seed " << seed);
+    }
+}
+
+RDMA_TEST(NewcomersDoNotTakeTheQueueForTheirPath)
+{
+    for (const uint32_t microseconds : {7, 25, 60})
+    {
+        std::string flows;
+        for (uint32_t host = 1; host <= 16; ++host)
+        {
+            flows += Fill(R"({"src": %, "dst": 0, "size": "4MB", "start": "%us"},)",
+                          host,
+                          (host - 1) * microseconds);
+        }
+        const RunResults results =
+            Simulate(Star(17) + Fill(R"("congestionControl": "dbcc", "flows": [%])", flows));
+        const double linkTime = 16 * 4e6 * 8 / 100e9 / GetEfficiency(4096);
+        RDMA_EXPECT_NEAR(results.outcome.end.GetSeconds(), linkTime, 0.02, microseconds);
+        NS_TEST_EXPECT_MSG_LT(results.flows[0].completionTime.value().GetSeconds(),
+                              linkTime,
+                              "the first has at least a sixteenth");
+    }
+}
+
+RDMA_TEST(AThousandSendersKeepTheLinkBusy)
+{
+    for (const char* flowControl : {"pfc", "credit"})
+    {
+        const RunResults results = Simulate(Fill(
+            R"("topology": {"kind": "leaf-spine", "leaves": 32, "spines": 4, "hostsPerLeaf": 32}, "congestionControl": "dbcc", "flowControl": "%", "traffic": {"kind": "incast", "senders": 1000, "size": "180KB"})",
+            flowControl));
+        RDMA_EXPECT_NEAR(results.outcome.end.GetSeconds(),
+                         180e6 * 8 / 100e9 / GetEfficiency(4096),
+                         0.1,
+                         flowControl);
+    }
+}
+
+RDMA_TEST(ANearSenderGainsLittleFromAQueueThatSpillsOver)
+{
+    for (const uint32_t far : {7, 15, 31})
+    {
+        std::string flows = R"({"src": 1, "dst": 0, "size": "1TB"})";
+        for (uint32_t host = 32; host < 32 + far; ++host)
+        {
+            flows += Fill(R"(, {"src": %, "dst": 0, "size": "1TB"})", host);
+        }
+        const std::vector<double> rates = MeasureRates(
+            DBCC +
+                Fill(
+                    R"("topology": {"kind": "leaf-spine", "leaves": 2, "spines": 1, "hostsPerLeaf": 32}, "flows": [%])",
+                    flows),
+            MilliSeconds(3),
+            MilliSeconds(6));
+        const auto [least, most] = std::minmax_element(rates.begin(), rates.end());
+        NS_TEST_EXPECT_MSG_LT(*most / *least, 1.5, far << " far senders");
+    }
 }
 
 } // namespace rdmatest::dbcc_suite

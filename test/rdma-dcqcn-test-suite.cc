@@ -3,6 +3,7 @@
 
 #include "rdma-test-support.h"
 
+#include "ns3/boolean.h"
 #include "ns3/rdma-dcqcn.h"
 #include "ns3/rdma-topology-helpers.h"
 
@@ -67,6 +68,46 @@ RDMA_TEST(RecoveryIsFastThenAdditiveThenHyper)
     control->OnSend(32767 * 64);
     rate = ((rate + target + 40e6) / 2 + target + 240e6) / 2;
     RDMA_EXPECT_NEAR(control->GetRate(), rate, 1e-12, "hyper once both counters have passed");
+    control->FireTimer();
+    rate = (rate + target + 440e6) / 2;
+    control->OnSend(32767 * 32);
+    rate = (rate + target + 840e6) / 2;
+    RDMA_EXPECT_NEAR(control->GetRate(),
+                     rate,
+                     1e-12,
+                     "the second stage is half as long, and takes two steps");
+}
+
+RDMA_TEST(AFarTargetFallsToAnEighthAtTheFirstStage)
+{
+    const Ptr<CongestionControl> control = StartAlone();
+    control->SetAttribute("LowersFarTarget", BooleanValue(true));
+    while (control->GetRate() > LINE / 10)
+    {
+        control->OnCnp();
+        RunFor(MicroSeconds(4));
+    }
+    const double rate = control->GetRate();
+    control->FireTimer();
+    RDMA_EXPECT_NEAR(control->GetRate(), (rate + LINE / 8) / 2, 1e-12, "halfway to that");
+}
+
+RDMA_TEST(MarksInsideTheIntervalDrawOneCnpAtItsEnd)
+{
+    const Ptr<CongestionControl> control = StartAlone();
+    RDMA_EXPECT(control->OnMarkedPacket() && control->GetCnpDelay().IsZero(), "the first");
+    RunFor(MicroSeconds(1));
+    RDMA_EXPECT(control->OnMarkedPacket() && control->GetCnpDelay() == MicroSeconds(3),
+                "the second");
+    RDMA_EXPECT(!control->OnMarkedPacket(), "one is on its way already");
+}
+
+RDMA_TEST(AJobsWeightScalesOnlyTheIncrease)
+{
+    const Ptr<CongestionControl> control = StartAlone();
+    control->SetWeight(4);
+    control->OnCnp();
+    NS_TEST_EXPECT_MSG_EQ(control->GetRate(), LINE / 2, "the cut is as ever");
 }
 
 RDMA_TEST(TheTimerStopsAtLineRate)

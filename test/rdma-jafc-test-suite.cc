@@ -8,6 +8,7 @@
 #include "ns3/rdma-jafc.h"
 #include "ns3/rdma-job-packet-tag.h"
 #include "ns3/rdma-topology-helpers.h"
+#include "ns3/uinteger.h"
 
 #include <array>
 #include <deque>
@@ -78,6 +79,18 @@ RDMA_TEST(EqualJobsFallIntoInterleavingWithEveryRateAndFlowControl)
                      1.47,
                      0.02,
                      "fair sharing doubles the communication");
+}
+
+RDMA_TEST(TelemetryDoesNotSlowTheJobWhoseTurnItIs)
+{
+    for (const char* rateControl : {"hpcc", "pint", "powertcp"})
+    {
+        NS_TEST_EXPECT_MSG_LT(GetSettledSlowdown(JAFC +
+                                                 Fill(R"("congestionControl": "%",)", rateControl) +
+                                                 EqualJobs(3, 0.27)),
+                              1.05,
+                              rateControl);
+    }
 }
 
 RDMA_TEST(ALearnedVolumeAndFixedPrioritiesInterleaveToo)
@@ -192,12 +205,52 @@ RDMA_TEST(AnIncastPausesOnlyItsOwnJob)
                           "PFC holds it to about one incast sender's rate");
 }
 
+RDMA_TEST(SmallJobsThatFillTheLinkDoNotStarveALargeOne)
+{
+    const auto getIterations = [](const std::string& network) {
+        std::string jobs;
+        for (uint32_t i = 0; i < 3; ++i)
+        {
+            jobs += Fill(
+                R"({"hosts": [%, %], "iterations": 999, "steps": [{"compute": "%us"}, {"collective": "all-reduce", "size": "%MB"}]},)",
+                i,
+                3 + i,
+                i < 2 ? 50 : 900,
+                i < 2 ? 1 : 12);
+        }
+        std::vector<double> counts;
+        for (
+            const JobResult& job :
+            Simulate(
+                network +
+                Fill(
+                    R"("topology": {"kind": "dumbbell", "hostsPerSide": 3}, "congestionControl": "dbcc", "stop": "25ms", "jobs": [%])",
+                    jobs))
+                .jobs)
+        {
+            counts.push_back(static_cast<double>(job.iterations.size()));
+        }
+        return counts;
+    };
+    const std::vector<double> fair = getIterations("");
+    const std::vector<double> ours = getIterations(JAFC);
+    for (std::size_t job = 0; job < fair.size(); ++job)
+    {
+        NS_TEST_EXPECT_MSG_LT(fair[job] / ours[job], 1.25, "job " << job);
+    }
+}
+
 RDMA_TEST(ALargeJobKeepsItsMinimumShareAndUntaggedTrafficAFairOne)
 {
     for (const uint32_t smallJobsHost : {1, 2})
     {
-        const Fabric fabric =
-            StarHelper(3, DataRate("100Gbps"), MicroSeconds(1)).Install(MakeNetwork());
+        RdmaHelper network = MakeNetwork();
+        network.SetJobControl("ns3::rdma::Jafc",
+                              "MinShare",
+                              DoubleValue(0.05),
+                              "Queues",
+                              UintegerValue(64));
+        const Fabric fabric = StarHelper(3, DataRate("100Gbps"), MicroSeconds(1)).Install(network);
         const Tagged large(fabric, 1, 0, CreateObject<JobMeter>(1));
         large.Write(1'000'000'000);
         for (uint16_t job = 2; job < 62; ++job)
@@ -343,7 +396,10 @@ RDMA_TEST(TheOrderOfManyLanesChoosesAsALookAtEachDoes)
     // With shares of 1/32 or 1/64 neither way of counting rounds. A lane is always left out.
     for (const double minShare : {1.0 / 64, 0.05})
     {
-        const auto scheme = CreateObjectWithAttributes<Jafc>("MinShare", DoubleValue(minShare));
+        const auto scheme = CreateObjectWithAttributes<Jafc>("MinShare",
+                                                             DoubleValue(minShare),
+                                                             "Queues",
+                                                             UintegerValue(32));
         const std::unique_ptr<LaneOrder> order = scheme->MakeLaneOrder();
         std::mt19937 random(1);
         std::array<JobLane, 33> scanned{};
@@ -371,7 +427,9 @@ RDMA_TEST(TheOrderOfManyLanesChoosesAsALookAtEachDoes)
             lanes.erase(lanes.begin() + static_cast<std::ptrdiff_t>(absent));
             const std::size_t moved = (absent + 1 + random() % 31) % 32;
             scanned[moved].tag.volumeCode = JobTag::Encode(random() % 1'000'000);
-            order->Retag(ordered[moved], scanned[moved].tag);
+            ++scanned[moved].tag.phase;
+            ordered[moved].tag = scanned[moved].tag;
+            order->Update(ordered[moved]);
             const uint32_t expected = scheme->Select(lanes).place;
             const uint32_t chosen = order->Select(&ordered.back()).place;
             NS_TEST_ASSERT_MSG_EQ(chosen, expected, "packet " << packet);
@@ -379,21 +437,21 @@ RDMA_TEST(TheOrderOfManyLanesChoosesAsALookAtEachDoes)
     }
 }
 
-RDMA_TEST(FortyJobsOnOneNicShareItEqually)
+RDMA_TEST(FortyJobsOnOneNicGoInTurnAndEachKeepsAShare)
 {
-    Restart();
-    RdmaHelper network;
-    network.SetJobControl("ns3::rdma::Jafc");
-    const Fabric fabric = MakePlainStar(2, network);
+    const Fabric fabric = MakePlainStar(2, MakeNetwork());
     std::deque<Tagged> jobs;
     for (uint16_t job = 1; job <= 40; ++job)
     {
-        jobs.emplace_back(fabric, 0, 1, CreateObject<JobMeter>(job)).Write(job * 100'000'000ULL);
+        jobs.emplace_back(fabric, 0, 1, CreateObject<JobMeter>(job)).Write(job * 200'000'000ULL);
     }
     RunFor(MilliSeconds(10));
+    constexpr double SHARE = 8 * 0.01 / 40;
+    RDMA_EXPECT_NEAR(jobs[0].GetShare(MilliSeconds(10)), 1 - 39 * SHARE, 0.01, "the smallest");
     for (std::size_t i = 1; i < jobs.size(); ++i)
     {
-        RDMA_EXPECT_NEAR(jobs[i].GetShare(MilliSeconds(10)), 1.0 / 40, 0.03, "job " << i + 1);
+        // An ACK covers several packets of the 60.
+        RDMA_EXPECT_NEAR(jobs[i].GetShare(MilliSeconds(10)), SHARE, 0.25, "job " << i + 1);
     }
 }
 

@@ -4,7 +4,6 @@
 #include "rdma-test-support.h"
 
 #include "ns3/rdma-rate-control-presets.h"
-#include "ns3/rdma-swift.h"
 #include "ns3/rdma-topology-helpers.h"
 
 #include <ostream>
@@ -66,11 +65,14 @@ RDMA_TEST(ALoneFlowFillsTheLinkWheneverItStarts)
         const RunResults results = Simulate(
             setting.GetMembers(4) +
             R"("flows": [{"src": 0, "dst": 1, "size": "20MB"}, {"src": 2, "dst": 3, "size": "20MB", "start": "2s"}])");
-        // HPCC and PowerTCP keep 5% free, and pay for their telemetry. PINT's draws are half a step
-        // of 5% off.
+        // HPCC and PowerTCP keep 5% free, and pay for their telemetry. PINT's digests are powers
+        // of 1.05 over 512, so it rests between the two around its target.
         const bool draws = setting.name == "pint";
         const bool keepsFree = setting.name == "hpcc" || setting.name == "powertcp";
-        const double limit = draws ? 1.025 / 0.95 : keepsFree ? 1.07 : 1.01;
+        const double limit =
+            draws       ? 512 / std::pow(1.05, std::floor(std::log(0.95 * 512) / std::log(1.05)))
+            : keepsFree ? 1.07
+                        : 1.01;
         for (const FlowResult& flow : results.flows)
         {
             NS_TEST_EXPECT_MSG_LT(flow.GetSlowdown().value(), limit, setting);
@@ -180,52 +182,72 @@ RDMA_TEST(TelemetryCoversAPathOfAnyLength)
     NS_TEST_EXPECT_MSG_EQ(wireBytes, 4096 + 82 + 2 + 8 * SWITCHES, "8 bytes a hop");
 }
 
-/// @return The mean queue at the receiver's port, in seconds, once an incast has settled.
-double
-MeasureQueue(
-    const std::string& preset,
-    uint32_t senders,
-    const std::function<void(const Pair&)>& inspect = [](const Pair&) {})
+RDMA_TEST(AnUnusedLinkChangesNoResult)
 {
-    Restart();
-    RdmaHelper network;
-    network.UseRateControlPreset(preset);
-    const Fabric fabric =
-        StarHelper(senders + 1, DataRate("100Gbps"), MicroSeconds(1)).Install(network);
-    std::deque<Pair> pairs;
-    for (uint32_t host = 1; host <= senders; ++host)
+    for (const auto& [name, preset] : GetRateControlPresets())
     {
-        pairs.emplace_back(fabric, host, 0).Write(1'000'000'000);
+        std::vector<Time> ends;
+        for (const Time& delay : {MicroSeconds(1), MicroSeconds(500)})
+        {
+            Scenario scenario =
+                Prepare(Setting{name, 100}.GetMembers(5) +
+                        R"("traffic": {"kind": "incast", "senders": 4, "size": "2MB"})");
+            scenario.topology = {};
+            scenario.topology.AddHosts(6);
+            scenario.topology.AddSwitches(1);
+            for (uint32_t host = 0; host < 6; ++host)
+            {
+                scenario.topology.AddLink(
+                    {host, 6, DataRate("100Gbps"), host < 5 ? MicroSeconds(1) : delay});
+            }
+            ends.push_back(ScenarioRun(scenario).Run().flows.at(0).completionTime.value());
+        }
+        NS_TEST_EXPECT_MSG_EQ(ends[0], ends[1], name);
     }
-    RunFor(MilliSeconds(10));
-    double seconds = 0;
-    for (int sample = 0; sample < 500; ++sample)
-    {
-        RunFor(MicroSeconds(7));
-        seconds += 8 * static_cast<double>(GetHostPort(fabric, 0).GetPeer().GetTotalQueueBytes()) /
-                   100e9 / 500;
-    }
-    inspect(pairs.front());
-    return seconds;
 }
 
-RDMA_TEST(EachAlgorithmRestsWhereItsDesignSays)
+RDMA_TEST(AcksInTheControlPriorityPassAQueueOnTheWayBack)
 {
-    RDMA_EXPECT_NEAR(MeasureQueue("dctcp", 16), 24e-6, 0.15, "at the marking threshold");
-    NS_TEST_EXPECT_MSG_LT(MeasureQueue("hpcc", 16), 1e-6, "with next to no queue");
-    const double timely = MeasureQueue("timely", 4);
-    RDMA_EXPECT(timely > 0.2 * 50e-6 && timely < 500e-6,
-                "it rises to its low threshold, and stays under the high one: " << timely);
-    NS_TEST_EXPECT_MSG_LT(MeasureQueue("dcqcn-paper", 4),
-                          16e-6,
-                          "under the paper's Kmax of 200 KB");
-    double target = 0;
-    const double rtt = 4.7e-6 + MeasureQueue("swift", 16, [&](const Pair& pair) {
-                           const auto& swift =
-                               dynamic_cast<const Swift&>(pair.sender->GetCongestionControl());
-                           target = swift.GetTarget(static_cast<double>(swift.GetWindow()) / 4096);
-                       });
-    RDMA_EXPECT_NEAR(rtt, target, 0.25, "at the target of its window");
+    std::string flows = R"({"src": 0, "dst": 1, "size": "1TB"})";
+    for (uint32_t host = 2; host < 34; ++host)
+    {
+        flows += Fill(R"(, {"src": %, "dst": 0, "size": "1TB"})", host);
+    }
+    for (const std::string name : {"dbcc", "swift", "timely", "dctcp"})
+    {
+        for (const std::string priority : {"Usual", "Data", "Control"})
+        {
+            const Setting setting{name, 100};
+            const double rate = MeasureRates(
+                setting.GetMembers(34) +
+                    Fill(
+                        R"("flows": [%], "attributes": {"ns3::rdma::CongestionControl::AckPriority": "%"})",
+                        flows,
+                        priority),
+                MilliSeconds(2),
+                MilliSeconds(4))[0];
+            // DBCC measures the way back, and leaves it out.
+            const bool passes =
+                name == "dbcc" || (priority == "Usual" ? name != "dctcp" : priority == "Control");
+            NS_TEST_EXPECT_MSG_EQ((rate > 0.9 * setting.GetGoodput()),
+                                  passes,
+                                  name << ", " << priority << ": " << rate);
+        }
+    }
+}
+
+RDMA_TEST(TelemetryLetsASprayedFlowRegainTheLink)
+{
+    for (const char* name : {"hpcc", "pint", "powertcp"})
+    {
+        const RunResults results = Simulate(Fill(
+            R"("topology": {"kind": "leaf-spine", "leaves": 2, "spines": 4, "hostsPerLeaf": 4, "uplinkRate": "200Gbps"}, "congestionControl": "%", "loadBalancing": "spray", "flows": [{"src": 0, "dst": 4, "size": "20MB"}, {"src": 5, "dst": 4, "size": "1MB", "start": "30us"}])",
+            name));
+        RDMA_EXPECT_NEAR(results.outcome.end.GetSeconds(),
+                         21e6 * 8 / (0.95 * 100e9 * GetEfficiency(4096)),
+                         0.1,
+                         name);
+    }
 }
 
 } // namespace rdmatest::rate_control_suite

@@ -110,7 +110,7 @@ TranslateConWeaveConfig(ConfigFile& config, json::object& scenario)
         set("Dcqcn::NotifyInAcks", false);
         set("Dcqcn::CnpInterval", "0s");
         set("Dcqcn::NotifyInNaks", true);
-        set("Dcqcn::UrgentAcks", true);
+        set("CongestionControl::AckPriority", "Control");
     }
     if (json::value& recovery = scenario.at("lossRecovery"); recovery != "go-back-0")
     {

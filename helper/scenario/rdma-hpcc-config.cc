@@ -470,6 +470,7 @@ class Translator
             : scales                                   ? "Scaled"
                                                        : "Fixed");
         Set("CongestionControl::PerPath", !UsesLongestPath());
+        Set("CongestionControl::WindowOfSlowestLink", !UsesLongestPath());
         Copy("MIN_RATE", "CongestionControl::MinRate", "100Mb/s");
     }
 
@@ -499,6 +500,8 @@ class Translator
         else if (mode == TIMELY)
         {
             Set("Timely::TimestampSize", 8);
+            Set("Timely::Alpha", 0.875);
+            Set("CongestionControl::AckPriority", "Data");
             Copy("RATE_AI", "Timely::AdditiveStep");
             Copy("RATE_HAI", "Timely::HyperStep");
         }

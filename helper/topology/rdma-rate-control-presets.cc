@@ -38,6 +38,8 @@ GetRateControlPresets()
            {dcqcn + "::ByteCounter", "0"},
            {dcqcn + "::AdditiveStages", "1"},
            {dcqcn + "::ResetsAtLineRate", "false"},
+           {dcqcn + "::RemembersMarks", "false"},
+           {dcqcn + "::HyperStepGrows", "false"},
            {"ns3::rdma::CongestionControl::MinRate", "1Gbps"},
            {"ns3::rdma::Nic::AckEvery", "1"}}}},
         {"dctcp",

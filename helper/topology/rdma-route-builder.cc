@@ -156,13 +156,18 @@ InstallRoutes(const NodeContainer& nodes)
     const std::vector<RouteMap::Vertex>& vertices = routing->GetMap().GetVertices();
     for (uint32_t id = 0; id < vertices.size(); ++id)
     {
-        const Ptr<Node> node = NodeList::GetNode(id);
-        const std::vector<RouteMap::Edge>& edges = vertices[id].edges;
         if (vertices[id].isSwitch)
         {
-            node->GetObject<Switch>()->SetRoutes(std::make_shared<RoutingTable>(routing, id));
+            NodeList::GetNode(id)->GetObject<Switch>()->SetRoutes(
+                std::make_shared<RoutingTable>(routing, id));
         }
-        else if (vertices[id].isHost)
+    }
+    // Hosts come last, since their rate controls look up their new paths.
+    for (uint32_t id = 0; id < vertices.size(); ++id)
+    {
+        const Ptr<Node> node = NodeList::GetNode(id);
+        const std::vector<RouteMap::Edge>& edges = vertices[id].edges;
+        if (vertices[id].isHost && !vertices[id].isSwitch)
         {
             const bool hasGateway = GetPortsOf(node).size() == 1 && edges.size() == 1 &&
                                     vertices[edges[0].peer].isSwitch;

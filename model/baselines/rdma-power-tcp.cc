@@ -69,7 +69,7 @@ PowerTcp::Fork() const
 uint32_t
 PowerTcp::GetHeaderBytes(uint32_t switches) const
 {
-    return m_telemetryBytes > 0 ? m_telemetryBytes : 2 + 8 * switches;
+    return GetTelemetryBytes(m_telemetryBytes, switches);
 }
 
 bool
@@ -94,26 +94,15 @@ PowerTcp::OnStart()
 PowerTcp::Power
 PowerTcp::Measure(const HopReport& report)
 {
-    // Going by port, and not by place in the path, keeps it working where packets are sprayed.
-    const auto last =
-        std::lower_bound(m_reports.begin(),
-                         m_reports.end(),
-                         report.port,
-                         [](const HopReport& known, uint64_t port) { return known.port < port; });
-    if (last == m_reports.end() || last->port != report.port)
-    {
-        m_reports.insert(last, report);
-        return {0, 0};
-    }
-    if (report.time <= last->time)
+    const std::optional<HopReport> before = m_history.Exchange(report);
+    if (!before)
     {
         return {0, 0};
     }
-    const HopReport before = std::exchange(*last, report);
-    const double seconds = static_cast<double>(report.time - before.time) * GetSecondsPerTick();
+    const double seconds = static_cast<double>(report.time - before->time) * GetSecondsPerTick();
     const double capacity = static_cast<double>(report.bitsPerSecond) / 8;
     const double arrived = static_cast<double>(report.sentBytes + report.queueBytes) -
-                           static_cast<double>(before.sentBytes + before.queueBytes);
+                           static_cast<double>(before->sentBytes + before->queueBytes);
     const double current = std::max(arrived / seconds / capacity, m_leastArrival);
     const double voltage =
         1 + static_cast<double>(report.queueBytes) / (capacity * GetBaseRttSeconds());

@@ -51,7 +51,7 @@ class PowerTcp : public CongestionControl
     RoundCounter m_rounds;
     double m_referenceRate{0};
     double m_power{1};
-    std::vector<HopReport> m_reports; ///< In order of their ports.
+    HopHistory m_history;
 };
 
 } // namespace ns3::rdma

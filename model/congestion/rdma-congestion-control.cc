@@ -37,18 +37,32 @@ CongestionControl::GetTypeId()
                 UintegerValue(0),
                 MakeUintegerAccessor(&CongestionControl::m_windowBytes),
                 MakeUintegerChecker<uint64_t>(0, uint64_t{1} << 50))
+            .AddAttribute("BaseRtt",
+                          "The round trip that the cap, HPCC, PowerTCP, DCTCP and Swift scale by. "
+                          "Zero means the path's own, when idle.",
+                          StringValue("0s"),
+                          MakeTimeAccessor(&CongestionControl::m_givenRtt),
+                          MakeTimeChecker(Time(0)))
             .AddAttribute(
-                "BaseRtt",
-                "The round trip that the cap, HPCC, PowerTCP, DCTCP and Swift scale by. Zero means "
-                "the fabric's longest.",
-                StringValue("0s"),
-                MakeTimeAccessor(&CongestionControl::m_givenRtt),
-                MakeTimeChecker(Time(0)))
-            .AddAttribute("PerPath",
-                          "Whether a zero in those two stands for each connection's own path.",
+                "PerPath",
+                "Whether a zero in those two stands for each connection's own path, and not for "
+                "the fabric's longest, which an unused link can change.",
+                BooleanValue(true),
+                MakeBooleanAccessor(&CongestionControl::m_perPath),
+                MakeBooleanChecker())
+            .AddAttribute("WindowOfSlowestLink",
+                          "Whether the cap's product takes the rate of the path's slowest link, as "
+                          "it was at the start, and not the line rate.",
                           BooleanValue(false),
-                          MakeBooleanAccessor(&CongestionControl::m_perPath),
+                          MakeBooleanAccessor(&CongestionControl::m_windowOfSlowestLink),
                           MakeBooleanChecker())
+            .AddAttribute(
+                "AckPriority",
+                "Whether ACKs and NAKs travel in the priority of their Data, or in the Control "
+                "priority. Usual is Control for DBCC, Swift and TIMELY.",
+                EnumValue(AS_USUAL),
+                MakePortableEnumAccessor<AckPriority>(&CongestionControl::m_ackPriority),
+                MakeEnumChecker(AS_USUAL, "Usual", WITH_DATA, "Data", WITH_CONTROL, "Control"))
             .AddAttribute(
                 "MinRate",
                 "The floor of the rate for DCQCN, HPCC, PowerTCP, TIMELY and DCTCP. Zero means "
@@ -64,15 +78,16 @@ CongestionControl::Start(const PathInfo& path)
 {
     m_path = path;
     m_secondsPerTick = 1 / static_cast<double>(GetTicksPerSecond());
-    const Time& rtt = !m_givenRtt.IsZero() ? m_givenRtt
-                      : m_perPath          ? path.own.rtt
-                                           : path.longestRtt;
+    const bool perPath = m_perPath && !path.own.rtt.IsZero();
+    const Time& rtt = !m_givenRtt.IsZero() ? m_givenRtt : perPath ? path.own.rtt : path.longestRtt;
     m_baseRttSeconds = static_cast<double>(std::max<Tick>(1, rtt.GetTimeStep())) * m_secondsPerTick;
     m_minBitsPerSecond = GetOrShare(m_minRate, GetUsualMinShare());
     if (const WindowMode mode = m_windowMode == USUAL ? GetUsualWindow() : m_windowMode;
         mode != NONE)
     {
-        const double rate = m_perPath ? std::min(path.own.leastRate, path.lineRate) : path.lineRate;
+        const double rate = m_windowOfSlowestLink && path.own.leastRate > 0
+                                ? std::min(path.own.leastRate, path.lineRate)
+                                : path.lineRate;
         m_cap = m_windowBytes > 0 ? m_windowBytes
                                   : std::max(1LL, std::llround(rate / 8 * m_baseRttSeconds));
         m_capPerRate = mode == SCALED ? static_cast<double>(m_cap) / path.lineRate : 0;
@@ -142,6 +157,12 @@ Ptr<CongestionControl>
 NoCongestionControl::Fork() const
 {
     return CopyObject<NoCongestionControl>(this);
+}
+
+bool
+NoCongestionControl::UsesOwnPath() const
+{
+    return HasCap() && CongestionControl::UsesOwnPath();
 }
 
 } // namespace ns3::rdma

@@ -24,6 +24,8 @@ struct OwnPath
 {
     Time rtt; ///< Twice its delay, and a full payload's time on each link.
     double leastRate{0};
+    double secondsPerByte{0}; ///< On all its links together.
+    uint32_t switches{0};
 };
 
 /// What a sender knows of its path before it sends.
@@ -91,6 +93,14 @@ class CongestionControl : public Object
         SCALED, ///< That times the rate's share of the line rate.
     };
 
+    /// Where ACKs and NAKs travel.
+    enum AckPriority
+    {
+        AS_USUAL, ///< As UsesControlPriority() says.
+        WITH_DATA,
+        WITH_CONTROL,
+    };
+
     static TypeId GetTypeId();
 
     /// @return A copy of this prototype; `return CopyObject<MyAlgorithm>(this);` does it.
@@ -109,11 +119,17 @@ class CongestionControl : public Object
         return {};
     }
 
-    /// @return Whether ACKs travel in the control priority, so that queues on the way back do not
-    /// count.
+    /// @return Whether ACKs usually travel in the control priority, so that queues on the way back
+    /// do not count.
     virtual bool UsesControlPriority() const
     {
         return false;
+    }
+
+    /// @return Whether they do, given the AckPriority attribute.
+    bool HasUrgentAcks() const
+    {
+        return m_ackPriority == AS_USUAL ? UsesControlPriority() : m_ackPriority == WITH_CONTROL;
     }
 
     /// @return Whether switches report on each hop, for AckSample::telemetry.
@@ -131,7 +147,14 @@ class CongestionControl : public Object
     /// @return Whether it needs PathInfo::own.
     virtual bool UsesOwnPath() const
     {
-        return m_perPath;
+        return m_perPath || m_windowOfSlowestLink;
+    }
+
+    /// @return The round trips without an answer after which the oldest packet is sent again,
+    /// unless the NIC's timeout is longer.
+    virtual double GetTimeoutRtts() const
+    {
+        return 4;
     }
 
     /// Called by the queue pair before it first sends; leads to OnStart().
@@ -176,6 +199,12 @@ class CongestionControl : public Object
         return false;
     }
 
+    /// @return How long that CNP is to wait.
+    virtual Time GetCnpDelay() const
+    {
+        return {};
+    }
+
     /// Called by the queue pair for a job control that wants it to take more or less than others.
     void SetWeight(double weight)
     {
@@ -215,6 +244,12 @@ class CongestionControl : public Object
     virtual WindowMode GetUsualWindow() const
     {
         return NONE;
+    }
+
+    /// @return Whether the Window attribute asks for a cap.
+    bool HasCap() const
+    {
+        return (m_windowMode == USUAL ? GetUsualWindow() : m_windowMode) != NONE;
     }
 
     /// @return The share of the line rate that a MinRate of zero stands for.
@@ -292,9 +327,11 @@ class CongestionControl : public Object
     double m_minBitsPerSecond{0};
 
     WindowMode m_windowMode{USUAL};
+    AckPriority m_ackPriority{AS_USUAL};
     uint64_t m_windowBytes{0};
     Time m_givenRtt;
     bool m_perPath{false};
+    bool m_windowOfSlowestLink{false};
     DataRate m_minRate;
 };
 
@@ -308,6 +345,7 @@ class NoCongestionControl : public CongestionControl
     static TypeId GetTypeId();
 
     Ptr<CongestionControl> Fork() const override;
+    bool UsesOwnPath() const override;
 };
 
 } // namespace ns3::rdma

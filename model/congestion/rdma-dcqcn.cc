@@ -105,11 +105,25 @@ Dcqcn::GetTypeId()
                           BooleanValue(false),
                           MakeBooleanAccessor(&Dcqcn::m_notifyInNaks),
                           MakeBooleanChecker())
-            .AddAttribute("UrgentAcks",
-                          "Whether ACKs and NAKs travel in the control priority, as they do there.",
-                          BooleanValue(false),
-                          MakeBooleanAccessor(&Dcqcn::m_urgentAcks),
+            .AddAttribute("RemembersMarks",
+                          "Whether a mark inside CnpInterval draws a CNP at its end. This and the "
+                          "next two are as in the simulator of DCQCN's authors.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&Dcqcn::m_remembersMarks),
                           MakeBooleanChecker())
+            .AddAttribute("HyperStepGrows",
+                          "Whether the n-th stage of hyper increase takes n steps. Those stages "
+                          "then last half as long.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&Dcqcn::m_hyperStepGrows),
+                          MakeBooleanChecker())
+            .AddAttribute(
+                "LowersFarTarget",
+                "Whether the first stage divides a target of over ten times the rate by 8. With a "
+                "cut every 4 us, even two flows that meet would then stay slow.",
+                BooleanValue(false),
+                MakeBooleanAccessor(&Dcqcn::m_lowersFarTarget),
+                MakeBooleanChecker())
             .AddAttribute("CutsOnTimer",
                           "Whether a cut waits for the next check, one per CutInterval from the "
                           "first CNP on.",
@@ -147,12 +161,20 @@ bool
 Dcqcn::OnMarkedPacket()
 {
     const Tick now = GetNowTicks();
-    if (m_notifyInAcks || (m_lastCnpSent && now - *m_lastCnpSent < m_cnpInterval.GetTimeStep()))
+    const Tick due =
+        m_lastCnpSent ? std::max(now, *m_lastCnpSent + m_cnpInterval.GetTimeStep()) : now;
+    if (m_notifyInAcks || (due > now && (!m_remembersMarks || *m_lastCnpSent > now)))
     {
         return false;
     }
-    m_lastCnpSent = now;
+    m_lastCnpSent = due;
     return true;
+}
+
+Time
+Dcqcn::GetCnpDelay() const
+{
+    return TimeStep(m_lastCnpSent.value_or(GetNowTicks()) - GetNowTicks());
 }
 
 double
@@ -173,9 +195,9 @@ Dcqcn::OnAck(const AckSample& sample)
 }
 
 bool
-Dcqcn::UsesControlPriority() const
+Dcqcn::UsesOwnPath() const
 {
-    return m_urgentAcks;
+    return HasCap() && CongestionControl::UsesOwnPath();
 }
 
 void
@@ -238,7 +260,7 @@ Dcqcn::Cut(Tick now)
     {
         m_target = GetRate();
     }
-    SetRate(Bound(GetRate() * (1 - m_alpha / 2 / std::max(1.0, GetWeight()))));
+    SetRate(Bound(GetRate() * (1 - m_alpha / 2)));
     m_timerStages = 0;
     m_byteStages = 0;
     m_bytesInStage = 0;
@@ -252,7 +274,7 @@ void
 Dcqcn::OnSend(uint32_t wireBytes)
 {
     m_bytesInStage += wireBytes;
-    if (m_throttled && m_byteCounter > 0 && m_bytesInStage >= m_byteCounter)
+    if (m_throttled && m_byteCounter > 0 && m_bytesInStage >= m_byteCounter / GetStageDivisor())
     {
         m_bytesInStage = 0;
         ++m_byteStages;
@@ -268,7 +290,8 @@ Dcqcn::OnTimer()
     if (m_increaseAt == due)
     {
         ++m_timerStages;
-        m_increaseAt = now + m_increaseInterval.GetTimeStep();
+        m_increaseAt =
+            now + std::max<Tick>(1, m_increaseInterval.GetTimeStep() / GetStageDivisor());
         Increase();
     }
     if (m_cutAt == due)
@@ -278,14 +301,32 @@ Dcqcn::OnTimer()
     }
 }
 
+/// @return The number of this stage of hyper increase, from 1; less before the first.
+int64_t
+Dcqcn::GetHyperStage() const
+{
+    const int64_t stages = m_additiveStages > 0
+                               ? int64_t{std::max(m_timerStages, m_byteStages)} - m_additiveStages
+                               : std::min(m_timerStages, m_byteStages);
+    return stages - m_fastRecoveryStages;
+}
+
+uint32_t
+Dcqcn::GetStageDivisor() const
+{
+    return m_hyperStepGrows && GetHyperStage() > 0 ? 2 : 1;
+}
+
 void
 Dcqcn::Increase()
 {
-    if (m_additiveStages > 0 ? std::max(m_timerStages, m_byteStages) >
-                                   uint64_t{m_fastRecoveryStages} + m_additiveStages
-                             : std::min(m_timerStages, m_byteStages) > m_fastRecoveryStages)
+    if (m_lowersFarTarget && (m_timerStages == 1 || m_byteStages == 1) && m_target > 10 * GetRate())
     {
-        m_target += GetScaled(m_hyperStep);
+        m_target /= 8;
+    }
+    else if (const int64_t stage = GetHyperStage(); stage > 0)
+    {
+        m_target += GetScaled(m_hyperStep) * static_cast<double>(m_hyperStepGrows ? stage : 1);
     }
     else if (std::max(m_timerStages, m_byteStages) > m_fastRecoveryStages)
     {

@@ -26,11 +26,12 @@ class Dcqcn : public CongestionControl
 
     Ptr<CongestionControl> Fork() const override;
     bool UsesEcn() const override;
-    bool UsesControlPriority() const override;
+    bool UsesOwnPath() const override;
     void OnSend(uint32_t wireBytes) override;
     void OnAck(const AckSample& sample) override;
     void OnCnp() override;
     bool OnMarkedPacket() override;
+    Time GetCnpDelay() const override;
 
   protected:
     double GetUsualMinShare() const override;
@@ -40,6 +41,8 @@ class Dcqcn : public CongestionControl
     void UpdateAlpha(Tick now);
     void ArmTimer(Tick now);
     void Cut(Tick now);
+    int64_t GetHyperStage() const;
+    uint32_t GetStageDivisor() const;
     void Increase();
     double GetScaled(DataRate step) const;
 
@@ -57,7 +60,9 @@ class Dcqcn : public CongestionControl
     uint32_t m_additiveStages{0};
     bool m_notifyInAcks{false};
     bool m_notifyInNaks{false};
-    bool m_urgentAcks{false};
+    bool m_remembersMarks{false};
+    bool m_hyperStepGrows{false};
+    bool m_lowersFarTarget{false};
     bool m_cutsOnTimer{false};
     bool m_resets{false};
     bool m_clampTarget{false};
@@ -74,7 +79,7 @@ class Dcqcn : public CongestionControl
     uint64_t m_bytesInStage{0};
     uint32_t m_timerStages{0};
     uint32_t m_byteStages{0};
-    std::optional<Tick> m_lastCnpSent;
+    std::optional<Tick> m_lastCnpSent; ///< It may still lie ahead.
 };
 
 } // namespace ns3::rdma

@@ -35,12 +35,13 @@ Hpcc::GetTypeId()
                           UintegerValue(5),
                           MakeUintegerAccessor(&Hpcc::m_maxStage),
                           MakeUintegerChecker<uint32_t>())
-            .AddAttribute("AdditiveStep",
-                          "Added at each step. Zero means 0.05% of the line rate, which is the "
-                          "paper's 80 bytes per 13 us at 100 Gb/s.",
-                          DataRateValue(DataRate(0)),
-                          MakeDataRateAccessor(&Hpcc::m_step),
-                          MakeDataRateChecker())
+            .AddAttribute(
+                "AdditiveStep",
+                "Added at each step. Zero means 0.08 packets per base round trip, which is the "
+                "paper's 80 bytes at its MTU of 1,000, but at most 1% of the line rate.",
+                DataRateValue(DataRate(0)),
+                MakeDataRateAccessor(&Hpcc::m_step),
+                MakeDataRateChecker())
             .AddAttribute("FastReact",
                           "Whether each ACK moves the rate, and not only one per round.",
                           BooleanValue(true),
@@ -81,10 +82,19 @@ Hpcc::Fork() const
     return CopyObject<Hpcc>(this);
 }
 
+// Windows are whole packets, so a step that is a share of the line rate is lost on large ones.
+double
+Hpcc::GetStep(DataRate given, const PathInfo& path, double rttSeconds)
+{
+    return given.GetBitRate() > 0
+               ? static_cast<double>(given.GetBitRate())
+               : std::min(0.08 * 8 * path.mtu / rttSeconds, 0.01 * path.lineRate);
+}
+
 uint32_t
 Hpcc::GetHeaderBytes(uint32_t switches) const
 {
-    return m_telemetryBytes > 0 ? m_telemetryBytes : 2 + 8 * switches;
+    return GetTelemetryBytes(m_telemetryBytes, switches);
 }
 
 bool
@@ -124,7 +134,7 @@ Hpcc::Step(Loop& loop, const Load& load) const
         std::min(load.seconds / GetBaseRttSeconds(), 1.0) * (load.utilization - loop.utilization);
     const bool multiplies = loop.utilization >= m_target || loop.stage >= m_maxStage;
     const double rate = loop.referenceRate * (multiplies ? m_target / loop.utilization : 1) +
-                        GetWeight() * GetOrShare(m_step, 5e-4);
+                        GetWeight() * GetStep(m_step, GetPath(), GetBaseRttSeconds());
     return {Bound(rate), loop.utilization, multiplies ? 0 : loop.stage + 1};
 }
 
@@ -141,16 +151,6 @@ Hpcc::OnAck(const AckSample& sample)
     {
         return;
     }
-    // The first ACK of a path, as after a fault or with spraying, has nothing to compare with.
-    const auto follows = [](const HopReport& before, const HopReport& now) {
-        return before.port == now.port && before.time <= now.time;
-    };
-    if (hops.empty() ||
-        !std::equal(m_hops.begin(), m_hops.end(), hops.begin(), hops.end(), follows))
-    {
-        m_hops = hops;
-        return;
-    }
     m_loops.resize(m_ratePerHop ? hops.size() : 1, {GetRate()});
     double rate = INFINITY;
     const auto step = [&](Loop& loop, const Load& load) {
@@ -161,12 +161,15 @@ Hpcc::OnAck(const AckSample& sample)
     std::optional<Load> busiest;
     for (std::size_t i = 0; i < hops.size(); ++i)
     {
-        if (m_samplesFeedback && !endsRound && hops[i].queueBytes < m_queueUnit)
+        const bool isLeftOut = m_samplesFeedback && !endsRound && hops[i].queueBytes < m_queueUnit;
+        const std::optional<HopReport> before =
+            isLeftOut ? std::nullopt : m_history.Exchange(hops[i]);
+        if (!before)
         {
             rate = m_ratePerHop ? std::min(rate, m_loops[i].referenceRate) : rate;
             continue;
         }
-        const Load load = Measure(std::exchange(m_hops[i], hops[i]), hops[i]);
+        const Load load = Measure(*before, hops[i]);
         busiest = busiest.value_or(Load{0, 0});
         busiest = load.utilization > busiest->utilization ? load : *busiest;
         if (m_ratePerHop)

@@ -19,6 +19,9 @@ class Hpcc : public CongestionControl
   public:
     static TypeId GetTypeId();
 
+    /// @return The additive step, in bits per second, that an AdditiveStep of `given` stands for.
+    static double GetStep(DataRate given, const PathInfo& path, double rttSeconds);
+
     Ptr<CongestionControl> Fork() const override;
     uint32_t GetHeaderBytes(uint32_t switches) const override;
     bool UsesTelemetry() const override;
@@ -59,7 +62,7 @@ class Hpcc : public CongestionControl
     uint64_t m_queueUnit{0};
 
     RoundCounter m_rounds;
-    std::vector<HopReport> m_hops;
+    HopHistory m_history;
     std::vector<Loop> m_loops;
 };
 

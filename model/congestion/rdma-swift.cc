@@ -21,28 +21,35 @@ Swift::GetTypeId()
             .SetGroupName("GpuRdma")
             .AddConstructor<Swift>()
             .AddAttribute("BaseTarget",
-                          "The target above the path's idle round trip. Zero means half of the "
-                          "base round trip.",
+                          "The target above the path's idle round trip. Zero means HopTarget.",
                           StringValue("0s"),
                           MakeTimeAccessor(&Swift::m_baseTarget),
                           MakeTimeChecker(Time(0)))
+            .AddAttribute("HopTarget",
+                          "What the target gains for each switch on the path. Zero means the time "
+                          "of one packet.",
+                          StringValue("0s"),
+                          MakeTimeAccessor(&Swift::m_hopTarget),
+                          MakeTimeChecker(Time(0)))
             .AddAttribute(
                 "ScalingRange",
-                "What the target gains for the smallest window. Zero means five times BaseTarget.",
+                "What the target gains for the smallest window. Zero means 100 times HopTarget.",
                 StringValue("0s"),
                 MakeTimeAccessor(&Swift::m_range),
                 MakeTimeChecker(Time(0)))
-            .AddAttribute("ScalingMinWindow",
-                          "That smallest window, in packets. This and the remaining defaults are "
-                          "those of public ports.",
-                          DoubleValue(0.1),
-                          MakeDoubleAccessor(&Swift::m_rangeMinPackets),
-                          MakeDoubleChecker<double>(1e-6, 1))
+            .AddAttribute(
+                "ScalingMinWindow",
+                "That smallest window, in packets. This default, and those from Increase on, are "
+                "those of public ports.",
+                DoubleValue(0.1),
+                MakeDoubleAccessor(&Swift::m_rangeMinPackets),
+                MakeDoubleChecker<double>(1e-6, 1))
             .AddAttribute("ScalingMaxWindow",
-                          "The window from which the target gains nothing.",
-                          DoubleValue(100),
-                          MakeDoubleAccessor(&Swift::m_rangeMaxPackets),
-                          MakeDoubleChecker<double>(2))
+                          "The window from which the target gains nothing; at least 2. Zero means "
+                          "what the link carries in 5 us.",
+                          DoubleValue(0),
+                          MakeDoubleAccessor(&Swift::m_givenMaxPackets),
+                          MakeDoubleChecker<double>(0))
             .AddAttribute("Increase",
                           "The packets added per round trip below the target.",
                           DoubleValue(1),
@@ -73,6 +80,12 @@ Swift::Fork() const
 }
 
 bool
+Swift::UsesControlPriority() const
+{
+    return true;
+}
+
+bool
 Swift::UsesOwnPath() const
 {
     return true;
@@ -81,9 +94,15 @@ Swift::UsesOwnPath() const
 void
 Swift::OnStart()
 {
-    const double base = m_baseTarget.IsZero() ? GetBaseRttSeconds() / 2 : m_baseTarget.GetSeconds();
-    m_floor = GetPath().own.rtt.GetSeconds() + base;
-    m_rangeSeconds = m_range.IsZero() ? 5 * base : m_range.GetSeconds();
+    const OwnPath& path = GetPath().own;
+    const double packet = 8 * GetPath().mtu / GetPath().lineRate;
+    constexpr double RACK_RTT = 5e-6;
+    m_rangeMaxPackets =
+        std::max(2.0, m_givenMaxPackets > 0 ? m_givenMaxPackets : RACK_RTT / packet);
+    const double hop = m_hopTarget.IsZero() ? packet : m_hopTarget.GetSeconds();
+    m_floor = GetBaseRttSeconds() + (m_baseTarget.IsZero() ? hop : m_baseTarget.GetSeconds()) +
+              path.switches * hop;
+    m_rangeSeconds = m_range.IsZero() ? 100 * hop : m_range.GetSeconds();
     m_maxPackets =
         std::max(1.0, GetPath().lineRate * GetTarget(m_rangeMinPackets) / 8 / GetPath().mtu);
     m_rtt = GetPath().own.rtt.GetTimeStep();

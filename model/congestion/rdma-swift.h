@@ -20,6 +20,7 @@ class Swift : public CongestionControl
     static TypeId GetTypeId();
 
     Ptr<CongestionControl> Fork() const override;
+    bool UsesControlPriority() const override;
     bool UsesOwnPath() const override;
     void OnAck(const AckSample& sample) override;
     void OnNak() override;
@@ -36,15 +37,17 @@ class Swift : public CongestionControl
     void Apply(double packets);
 
     Time m_baseTarget;
+    Time m_hopTarget;
     Time m_range;
     double m_rangeMinPackets{0};
-    double m_rangeMaxPackets{0};
+    double m_givenMaxPackets{0};
     double m_increase{0};
     double m_beta{0};
     double m_maxCut{0};
     double m_minPackets{0};
 
     double m_packets{0};
+    double m_rangeMaxPackets{0};
     double m_maxPackets{0};
     double m_floor{0}; ///< In seconds, as is the next.
     double m_rangeSeconds{0};

@@ -7,6 +7,8 @@
 #include "ns3/rdma-ticks.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace ns3::rdma
@@ -40,6 +42,37 @@ struct Telemetry
         hops.resize(bytes.size() / sizeof(HopReport));
         std::copy(bytes.begin(), bytes.end(), reinterpret_cast<uint8_t*>(hops.data()));
     }
+};
+
+/// What telemetry adds to a packet, unless an algorithm says otherwise: 2 bytes, and 8 per switch.
+constexpr uint32_t
+GetTelemetryBytes(uint32_t given, uint32_t switches)
+{
+    return given > 0 ? given : 2 + 8 * switches;
+}
+
+/// The last report of each port. Going by port, and not by place in the path, works with spraying.
+class HopHistory
+{
+  public:
+    /// Keeps a report. @return The one before it, unless there was none or this one is older.
+    std::optional<HopReport> Exchange(const HopReport& report)
+    {
+        const auto last =
+            std::partition_point(m_reports.begin(), m_reports.end(), [&](const HopReport& known) {
+                return known.port < report.port;
+            });
+        if (last == m_reports.end() || last->port != report.port)
+        {
+            m_reports.insert(last, report);
+            return std::nullopt;
+        }
+        return report.time > last->time ? std::optional(std::exchange(*last, report))
+                                        : std::nullopt;
+    }
+
+  private:
+    std::vector<HopReport> m_reports; ///< By port.
 };
 
 } // namespace ns3::rdma

@@ -22,8 +22,8 @@ Timely::GetTypeId()
             .SetGroupName("GpuRdma")
             .AddConstructor<Timely>()
             .AddAttribute("LowThreshold",
-                          "Below this round trip the rate rises. This and the next four defaults "
-                          "are the HPCC simulator's.",
+                          "Below this round trip the rate rises. The defaults down to Beta are the "
+                          "HPCC simulator's, but for Alpha.",
                           StringValue("50us"),
                           MakeTimeAccessor(&Timely::m_low),
                           MakeTimeChecker(Time(0)))
@@ -37,11 +37,12 @@ Timely::GetTypeId()
                           StringValue("20us"),
                           MakeTimeAccessor(&Timely::m_minRtt),
                           MakeTimeChecker(NanoSeconds(1)))
-            .AddAttribute("Alpha",
-                          "The weight of the newest change.",
-                          DoubleValue(0.875),
-                          MakeDoubleAccessor(&Timely::m_alpha),
-                          MakeDoubleChecker<double>(0, 1))
+            .AddAttribute(
+                "Alpha",
+                "The weight of the newest change, as in the sample code of TIMELY's authors.",
+                DoubleValue(0.02),
+                MakeDoubleAccessor(&Timely::m_alpha),
+                MakeDoubleChecker<double>(0, 1))
             .AddAttribute("Beta",
                           "The strength of a cut.",
                           DoubleValue(0.8),
@@ -76,6 +77,12 @@ Ptr<CongestionControl>
 Timely::Fork() const
 {
     return CopyObject<Timely>(this);
+}
+
+bool
+Timely::UsesControlPriority() const
+{
+    return true;
 }
 
 uint32_t

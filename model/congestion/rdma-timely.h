@@ -22,6 +22,7 @@ class Timely : public CongestionControl
     static TypeId GetTypeId();
 
     Ptr<CongestionControl> Fork() const override;
+    bool UsesControlPriority() const override;
     uint32_t GetHeaderBytes(uint32_t switches) const override;
     void OnAck(const AckSample& sample) override;
 

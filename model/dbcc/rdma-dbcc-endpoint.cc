@@ -62,7 +62,7 @@ DbccEndpoint::OnSend(const SendingEnd& sender, Frame& frame, bool /* isResend */
 }
 
 void
-DbccEndpoint::OnDeparture(Port& /* port */, Frame& frame, Tick now)
+DbccEndpoint::OnDeparture(Port& port, Frame& frame, Tick now)
 {
     const bool isProbe = frame.Find<Probe>() != nullptr;
     if (isProbe && frame.kind == FrameKind::CONTROL)
@@ -71,13 +71,21 @@ DbccEndpoint::OnDeparture(Port& /* port */, Frame& frame, Tick now)
     }
     else if (isProbe || (frame.kind == FrameKind::ACK && frame.Find<PeerInfo>() == nullptr))
     {
-        frame.Add(ReturnStamp{now});
+        frame.Add(ReturnStamp{now, static_cast<uint32_t>(GetSenders(port).size())});
     }
 }
 
 bool
 DbccEndpoint::OnReceive(Port& port, Frame& frame, Tick /* now */)
 {
+    if (frame.kind == FrameKind::DATA && frame.last && !frame.first)
+    {
+        GetSenders(port).erase(frame.destinationQp);
+    }
+    else if (frame.kind == FrameKind::DATA && frame.first && !frame.last)
+    {
+        GetSenders(port).insert(frame.destinationQp);
+    }
     if (frame.kind != FrameKind::CONTROL || frame.Find<Probe>() == nullptr)
     {
         return true;
@@ -139,6 +147,17 @@ void
 DbccEndpoint::OnClose(uint32_t queuePair)
 {
     m_toldRates.erase(queuePair);
+    for (QueuePairSet& senders : m_senders)
+    {
+        senders.erase(queuePair);
+    }
+}
+
+DbccEndpoint::QueuePairSet&
+DbccEndpoint::GetSenders(const Port& port)
+{
+    m_senders.resize(std::max<std::size_t>(m_senders.size(), port.GetIndex() + 1));
+    return m_senders[port.GetIndex()];
 }
 
 } // namespace ns3::rdma

@@ -41,6 +41,7 @@ struct ReturnStamp
     static constexpr uint32_t WIRE_BYTES = 0;
 
     Tick time;
+    uint32_t senders; ///< Those in the middle of a message to that port.
 };
 
 } // namespace ns3::rdma

@@ -9,6 +9,7 @@
 #include "ns3/rdma-congestion-control.h"
 
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace ns3::rdma
@@ -28,7 +29,9 @@ class Dbcc : public CongestionControl
 
     Ptr<CongestionControl> Fork() const override;
     std::vector<TypeId> GetPrograms() const override;
+    bool UsesOwnPath() const override;
     bool UsesControlPriority() const override;
+    double GetTimeoutRtts() const override;
     void OnAck(const AckSample& sample) override;
     void OnSignal(const Frame& signal) override;
     void OnNak() override;
@@ -36,12 +39,6 @@ class Dbcc : public CongestionControl
 
     /// For its endpoint program: an ACK or a NAK has come, which OnAck() may be about to report.
     void OnAnyAnswer(const Frame& answer, bool isOfThisPath, Tick now);
-
-    /// The peer has told of its port.
-    void OnPeerInfo(const PeerInfo& peer);
-
-    /// A probe was answered. Its waits on the way back are taken off.
-    void OnProbe(const Time& rtt);
 
     /// @return Whether the next packet is to ask for the peer's PeerInfo, which it then does.
     bool TakePeerInfoRequest()
@@ -66,12 +63,17 @@ class Dbcc : public CongestionControl
 
   private:
     Tick MeasureReturnWait(const Frame& answer, Tick now);
-    void DeriveScales(uint64_t creditBytes);
+    void OnPeerInfo(const PeerInfo& peer);
+    void OnProbe(double rtt);
+    void DeriveScales();
     /// @return The delay that frames cause by merely coinciding.
     double GetNoise() const;
-    void UpdateBaseRtt(double rtt, bool fullSize);
-    double GetAdjustedRate(double rtt, double now) const;
-    void EndRound(double rtt, double now);
+    double GetStep(double rtt, double now) const;
+    double UpdateHaste(double rtt);
+    double Limit(double rate, double rtt, uint64_t window) const;
+    double GetLeap(double rtt) const;
+    void EndRound(double meanRtt, double lastRtt, double now);
+    void BeginRound(double rate);
     void Apply(double rate);
 
     Time m_targetDelay;
@@ -95,22 +97,25 @@ class Dbcc : public CongestionControl
 
     double m_maxRate{0};
     double m_frameBits{0};
+    double m_creditSeconds{INFINITY}; ///< How long the receiver's credits last.
+    uint32_t m_peersSenders{0};
     double m_scale{0}; ///< The target's rise each time the rate falls by a factor of e.
 
     double m_baseRtt{0};
-    bool m_baseIsFullSize{false};
-    std::array<double, 8> m_probes{};
-    uint32_t m_probeCount{0};
-    bool m_pathInDoubt{false}; ///< The last probe was slow, so the next round sends another.
+    std::array<double, 8> m_probes{}; ///< The latest first.
+    bool m_pathInDoubt{false};        ///< The last probe was slow, so the next round sends another.
 
     double m_roundRate{0}; ///< The rate at the start of the round, from which each ACK adjusts.
+    double m_roundTarget{0};
+    uint64_t m_roundWindow{0};
+    uint64_t m_lastWindow{0}; ///< The previous round's, whose ACKs this one sees.
     double m_roundStart{0};
     double m_returnWait{0}; ///< The least of the previous round, as on a way back that grew longer.
     double m_leastReturnWait{0};
     double m_rttSum{0};
     uint32_t m_samples{0};
-    double m_lastRtt{0}; ///< The mean of the previous round.
-    uint32_t m_idleRounds{0};
+    double m_lastRtt{0};    ///< The mean of the previous round.
+    int32_t m_farRounds{0}; ///< In a row; negative while the rate is too high.
     uint64_t m_congestedRounds{0};
     double m_lastLossCut{0};
 };

@@ -3,9 +3,12 @@
 
 #include "rdma-jafc.h"
 
+#include "rdma-fair-turns.h"
+
 #include "ns3/double.h"
 #include "ns3/uinteger.h"
 
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
@@ -32,19 +35,29 @@ Jafc::GetTypeId()
                 MakeUintegerChecker<uint32_t>(1, 1024))
             .AddAttribute("MinShare",
                           "The share of a link that each waiting job gets at least, unless an "
-                          "equal share is less.",
-                          DoubleValue(0.05),
+                          "equal share is less. More jobs than Queues divide that many shares.",
+                          DoubleValue(0.01),
                           MakeDoubleAccessor(&Jafc::m_minShare),
                           MakeDoubleChecker<double>(0, 1))
-            .AddAttribute(
-                "ClassesPerOctave",
-                "Into how many classes a doubling of volume is cut. Within a class the lower job "
-                "number goes first, so that all ports agree on jobs that are about level.",
-                UintegerValue(4),
-                MakeUintegerAccessor(&Jafc::m_classesPerOctave),
-                MakeUintegerChecker<uint32_t>(1, JobTag::STEPS_PER_OCTAVE));
+            .AddAttribute("Aging",
+                          "How fast a waiting job moves up, where 1 follows fair sharing. Less "
+                          "favours small jobs.",
+                          DoubleValue(1.125),
+                          MakeDoubleAccessor(&Jafc::m_aging),
+                          MakeDoubleChecker<double>(0, 10))
+            .AddAttribute("ClassesPerOctave",
+                          "Into how many classes a doubling of volume is cut. Phases that would "
+                          "end within half a class of each other are level, and the lower job "
+                          "number goes first, so that all ports agree.",
+                          UintegerValue(8),
+                          MakeUintegerAccessor(&Jafc::m_classesPerOctave),
+                          MakeUintegerChecker<uint32_t>(1, JobTag::STEPS_PER_OCTAVE));
     return tid;
 }
+
+Jafc::Jafc() = default;
+
+Jafc::~Jafc() = default;
 
 uint32_t
 Jafc::GetQueueCount() const
@@ -58,10 +71,36 @@ Jafc::GetMinShare() const
     return m_minShare;
 }
 
-uint32_t
-Jafc::GetRank(const JobTag& tag) const
+double
+Jafc::GetShareAmong(std::size_t lanes) const
 {
-    return (tag.volumeCode * m_classesPerOctave) >> JobTag::MANTISSA_BITS << 16 | tag.job;
+    const double equalShare = 1 / static_cast<double>(lanes);
+    return std::min(GetMinShare() * std::min(1.0, m_queues * equalShare), equalShare);
+}
+
+FairTurns&
+Jafc::GetTurns()
+{
+    if (!m_turns)
+    {
+        m_turns = std::make_unique<FairTurns>(std::exp2(1.0 / m_classesPerOctave) - 1, m_aging);
+    }
+    return *m_turns;
+}
+
+uint64_t
+Jafc::GetRank(const JobTag& tag)
+{
+    // In units of 64 bytes, 48 bits last for days at any rate.
+    constexpr double LATEST = 0x1p48 - 1;
+    return static_cast<uint64_t>(std::clamp(GetTurns().GetEnd(tag) / 64, 0.0, LATEST)) << 16 |
+           tag.job;
+}
+
+void
+Jafc::OnDeparture(const Frame& frame, const JobTag& tag)
+{
+    GetTurns().Count(tag, frame.source, frame.payloadBytes);
 }
 
 // A lane earns its share of each frame that leaves, and goes ahead once that pays for its own.
@@ -70,10 +109,11 @@ Jafc::Select(const std::vector<JobLane*>& lanes)
 {
     JobLane* first = lanes.front();
     JobLane* owed = nullptr;
-    uint32_t firstRank = UINT32_MAX;
+    uint64_t firstRank = UINT64_MAX;
     for (JobLane* lane : lanes)
     {
-        if (const uint32_t rank = GetRank(lane->tag); lane->tag.job != NO_JOB && rank < firstRank)
+        if (const uint64_t rank = lane->tag.job != NO_JOB ? GetRank(lane->tag) : UINT64_MAX;
+            rank < firstRank)
         {
             first = lane;
             firstRank = rank;
@@ -85,7 +125,7 @@ Jafc::Select(const std::vector<JobLane*>& lanes)
     }
     JobLane& chosen = owed != nullptr ? *owed : *first;
     const double equalShare = 1 / static_cast<double>(lanes.size());
-    const double jobShare = std::min(GetMinShare(), equalShare);
+    const double jobShare = GetShareAmong(lanes.size());
     for (JobLane* lane : lanes)
     {
         const bool isJob = lane->tag.job != NO_JOB;
@@ -101,7 +141,7 @@ Jafc::Select(const std::vector<JobLane*>& lanes)
 class Jafc::Order : public LaneOrder
 {
   public:
-    explicit Order(const Jafc& scheme)
+    explicit Order(Jafc& scheme)
         : m_scheme(scheme)
     {
     }
@@ -110,22 +150,22 @@ class Jafc::Order : public LaneOrder
     {
         lane.credit -= m_earned;
         m_byCredit.emplace(std::pair(-lane.credit, lane.place), &lane);
-        m_byRank.emplace(m_scheme.GetRank(lane.tag), lane.place, &lane);
+        lane.rank = m_scheme.GetRank(lane.tag);
+        m_byRank.emplace(lane.rank, lane.place, &lane);
     }
 
     void Remove(JobLane& lane) override
     {
         m_byCredit.erase({-lane.credit, lane.place});
-        m_byRank.erase({m_scheme.GetRank(lane.tag), lane.place, &lane});
+        m_byRank.erase({lane.rank, lane.place, &lane});
         lane.credit += m_earned;
     }
 
-    void Retag(JobLane& lane, const JobTag& tag) override
+    void Update(JobLane& lane) override
     {
-        const uint32_t before = m_scheme.GetRank(std::exchange(lane.tag, tag));
-        if (const uint32_t rank = m_scheme.GetRank(tag); rank != before)
+        if (const uint64_t rank = m_scheme.GetRank(lane.tag); rank != lane.rank)
         {
-            m_byRank.erase({before, lane.place, &lane});
+            m_byRank.erase({std::exchange(lane.rank, rank), lane.place, &lane});
             m_byRank.emplace(rank, lane.place, &lane);
         }
     }
@@ -141,12 +181,11 @@ class Jafc::Order : public LaneOrder
         }
         const double bytes = chosen->nextBytes;
         chosen = credit >= bytes ? chosen : std::get<JobLane*>(*m_byRank.begin());
-        const double equalShare =
-            1 / static_cast<double>(m_byRank.size() + (untagged != nullptr ? 1 : 0));
-        m_earned += std::min(m_scheme.GetMinShare(), equalShare) * bytes;
+        const std::size_t lanes = m_byRank.size() + (untagged != nullptr ? 1 : 0);
+        m_earned += m_scheme.GetShareAmong(lanes) * bytes;
         if (untagged != nullptr)
         {
-            untagged->credit += equalShare * bytes;
+            untagged->credit += bytes / static_cast<double>(lanes);
         }
         if (chosen == untagged)
         {
@@ -161,14 +200,14 @@ class Jafc::Order : public LaneOrder
     }
 
   private:
-    const Jafc& m_scheme;
+    Jafc& m_scheme;
     double m_earned{0};
     std::map<std::pair<double, uint32_t>, JobLane*> m_byCredit; ///< The richest first.
-    std::set<std::tuple<uint32_t, uint32_t, JobLane*>> m_byRank;
+    std::set<std::tuple<uint64_t, uint32_t, JobLane*>> m_byRank;
 };
 
 std::unique_ptr<LaneOrder>
-Jafc::MakeLaneOrder() const
+Jafc::MakeLaneOrder()
 {
     return std::make_unique<Order>(*this);
 }

@@ -54,9 +54,8 @@ JobContest::Choose(JobControl& control, uint32_t rivalBytes, bool areAlike)
     }
     if (Contender* last = std::exchange(m_lastChosen, nullptr))
     {
-        const JobTag listed = last->tag;
         last->Describe();
-        m_order->Retag(*last, std::exchange(last->tag, listed));
+        m_order->Update(*last);
     }
     m_untagged.nextBytes = rivalBytes;
     JobLane* untagged = rivalBytes != NO_RIVAL ? &m_untagged : nullptr;

@@ -23,11 +23,12 @@ class JobRotations;
 /// What waits for a port on behalf of one job, or of all untagged traffic.
 struct JobLane
 {
-    JobTag tag{};          ///< The latest one.
+    JobTag tag{};          ///< That of its next frame.
     uint32_t nextBytes{0}; ///< The size of its next frame; at a NIC, that of a full one.
     double credit{0};      ///< For the scheme's own use.
     bool yields{false}; ///< Set by the scheme: the frames that now wait say nothing of congestion.
     uint32_t place{0};  ///< Lanes are listed in this order.
+    uint64_t rank{0};   ///< For a LaneOrder's own use.
 };
 
 /**
@@ -44,8 +45,8 @@ class LaneOrder
     virtual void Add(JobLane& lane) = 0;
     virtual void Remove(JobLane& lane) = 0;
 
-    /// Gives a lane that was added a later tag.
-    virtual void Retag(JobLane& lane, const JobTag& tag) = 0;
+    /// A lane that was added has sent, and has a later tag.
+    virtual void Update(JobLane& lane) = 0;
 
     /// @param untagged A further lane, or null. There are two or more in all.
     virtual JobLane& Select(JobLane* untagged) = 0;
@@ -87,7 +88,7 @@ class JobControl : public LinkProtocol
     }
 
     /// @return A faster way to the same choice, or null.
-    virtual std::unique_ptr<LaneOrder> MakeLaneOrder() const
+    virtual std::unique_ptr<LaneOrder> MakeLaneOrder()
     {
         return nullptr;
     }
@@ -96,6 +97,11 @@ class JobControl : public LinkProtocol
     virtual double GetWeight(double /* progress */) const
     {
         return 1;
+    }
+
+    /// A tagged frame is about to leave by this port.
+    virtual void OnDeparture(const Frame& /* frame */, const JobTag& /* tag */)
+    {
     }
 
     /// The switch stored a tagged frame from this port.

@@ -13,6 +13,7 @@ JobTag::Write(ExtensionCapture& capture) const
     capture.Write(job, 2);
     capture.Write(iteration, 2);
     capture.Write(volumeCode, 2);
+    capture.Write(phase, 2);
     capture.tags->AddPacketTag(JobPacketTag(*this));
 }
 
@@ -57,12 +58,13 @@ JobPacketTag::Serialize(TagBuffer buffer) const
     buffer.WriteU16(m_tag.job);
     buffer.WriteU16(m_tag.iteration);
     buffer.WriteU16(m_tag.volumeCode);
+    buffer.WriteU16(m_tag.phase);
 }
 
 void
 JobPacketTag::Deserialize(TagBuffer buffer)
 {
-    m_tag = {buffer.ReadU16(), buffer.ReadU16(), buffer.ReadU16()};
+    m_tag = {buffer.ReadU16(), buffer.ReadU16(), buffer.ReadU16(), buffer.ReadU16()};
 }
 
 void

@@ -48,10 +48,10 @@ JobTagger::GetTypeId()
 void
 JobTagger::OnSend(const SendingEnd& sender, Frame& frame, bool isResend, Tick /* now */)
 {
-    const JobControl* control = sender.job != nullptr ? controls.Get(sender.port) : nullptr;
+    JobControl* control = sender.job != nullptr ? controls.Get(sender.port) : nullptr;
     if (control != nullptr && control->GetQueueCount() > 0)
     {
-        frame.Add(JobTag::Of(*sender.job));
+        control->OnDeparture(frame, frame.Add(JobTag::Of(*sender.job)));
     }
     if (control != nullptr && sender.control != nullptr)
     {

@@ -4,6 +4,7 @@
 #include "rdma-job-queues.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace ns3::rdma
@@ -65,9 +66,11 @@ void
 JobQueues::Update(Queue& queue)
 {
     JobContest& contest = m_contests[queue.priority];
-    contest.Set(queue,
-                !queue.frames.IsEmpty() &&
-                    !m_control.IsBlocked(queue.frames.GetFront().frame.Find<JobTag>()->job));
+    if (!queue.frames.IsEmpty())
+    {
+        queue.tag = *queue.frames.GetFront().frame.Find<JobTag>();
+    }
+    contest.Set(queue, !queue.frames.IsEmpty() && !m_control.IsBlocked(queue.tag.job));
     m_ready =
         contest.IsEmpty() ? m_ready & ~MaskOf(queue.priority) : m_ready | MaskOf(queue.priority);
 }
@@ -91,7 +94,21 @@ JobQueues::LetsPass(const Frame& frame)
     }
     m_lastYielded = false;
     m_lastBacklog = 0;
-    return m_port.GetTotalQueueBytes() == 0 && !m_control.IsBlocked(tag->job);
+    const bool passes = m_port.GetTotalQueueBytes() == 0 && !m_control.IsBlocked(tag->job);
+    if (passes)
+    {
+        CountSent(frame, *tag);
+    }
+    return passes;
+}
+
+void
+JobQueues::CountSent(const Frame& frame, const JobTag& tag)
+{
+    m_sent.resize(std::max<std::size_t>(m_sent.size(), tag.job + 1));
+    m_sent[tag.job] += frame.wireBytes;
+    m_sentTagged += frame.wireBytes;
+    m_control.OnDeparture(frame, tag);
 }
 
 bool
@@ -115,7 +132,6 @@ JobQueues::Push(Frame& frame, uint64_t origin)
     queue.bytes += frame.wireBytes;
     m_bytes[frame.priority] += frame.wireBytes;
     queue.priority = frame.priority;
-    queue.tag = *tag;
     queue.frames.Emplace(std::move(frame), origin);
     if (queue.frames.GetSize() == 1)
     {
@@ -154,8 +170,9 @@ JobQueues::Pop(uint8_t priority, const Frame* rival)
     m_lastBacklog = chosen->bytes;
     m_lastYielded = chosen->yieldedFrames > 0;
     chosen->yieldedFrames -= m_lastYielded ? 1 : 0;
-    if (const auto tenancy = FindTenancy(frame.Find<JobTag>()->job, priority);
-        --tenancy->frames == 0)
+    const JobTag& tag = *frame.Find<JobTag>();
+    CountSent(frame, tag);
+    if (const auto tenancy = FindTenancy(tag.job, priority); --tenancy->frames == 0)
     {
         m_tenancies.erase(tenancy);
     }
@@ -185,6 +202,22 @@ JobQueues::GetBacklog(const Frame& frame, uint64_t priorityBytes) const
         return priorityBytes - m_bytes[frame.priority];
     }
     return m_lastYielded ? 0 : m_lastBacklog;
+}
+
+// The jobs that wait keep the link full, which must not slow the one whose turn it is.
+PortLoad
+JobQueues::GetLoad(const Frame& frame, const PortLoad& whole)
+{
+    if (const auto* tag = frame.Find<JobTag>())
+    {
+        return {m_sent[tag->job] - std::min<uint64_t>(m_sent[tag->job], frame.wireBytes),
+                GetBacklog(frame, 0),
+                tag->job};
+    }
+    m_sent[NO_JOB] =
+        std::max(m_sent[NO_JOB], whole.sentBytes - std::min(whole.sentBytes, m_sentTagged));
+    return {m_sent[NO_JOB],
+            whole.queueBytes - std::accumulate(m_bytes.begin(), m_bytes.end(), uint64_t{0})};
 }
 
 bool

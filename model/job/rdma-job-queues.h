@@ -44,6 +44,7 @@ class JobQueues : public QueueDiscipline
     PriorityMask GetReady() const override;
     std::optional<WaitingFrame> Pop(uint8_t priority, const Frame* rival) override;
     uint64_t GetBacklog(const Frame& frame, uint64_t priorityBytes) const override;
+    PortLoad GetLoad(const Frame& frame, const PortLoad& whole) override;
     bool Holds(uint32_t ingress, PriorityMask priorities) const override;
 
   private:
@@ -70,6 +71,7 @@ class JobQueues : public QueueDiscipline
     std::vector<Tenancy>::iterator FindTenancy(uint16_t job, uint8_t priority);
     Queue& ChooseQueue(const JobTag& tag, uint8_t priority);
     void Update(Queue& queue);
+    void CountSent(const Frame& frame, const JobTag& tag);
 
     JobControl& m_control;
     const Port& m_port;
@@ -79,6 +81,8 @@ class JobQueues : public QueueDiscipline
     std::vector<std::unique_ptr<Queue>> m_queues;
     std::vector<Tenancy> m_tenancies; ///< By job and priority.
     std::array<uint64_t, PRIORITIES> m_bytes{};
+    uint64_t m_sentTagged{0};
+    std::vector<uint64_t> m_sent{0}; ///< Bytes by job, and at NO_JOB as last reported.
     std::array<JobContest, PRIORITIES> m_contests;
 };
 

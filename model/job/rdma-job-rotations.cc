@@ -15,14 +15,13 @@ JobRotations::JobRotations(JobControl& control, Arbiter& arbiter)
 void
 JobRotations::JobRotation::Describe()
 {
-    tag = JobTag::Of(commonMeter != nullptr ? *commonMeter : *seats.front()->GetJob());
+    tag = JobTag::Of(*seats.front()->GetJob());
 }
 
 Arbiter::Rotation&
 JobRotations::Join(const JobMeter& job, uint8_t priority)
 {
     JobRotation& rotation = m_jobs[{job.GetJob(), priority}];
-    rotation.commonMeter = rotation.members == 0 || rotation.commonMeter == &job ? &job : nullptr;
     if (rotation.members++ == 0)
     {
         rotation.tag.job = job.GetJob();

@@ -38,8 +38,6 @@ class JobRotations : public Arbiter::Grouping
     {
         void Describe() override;
 
-        const JobMeter* commonMeter{
-            nullptr}; ///< If all members have one, which is quicker to reach.
         uint8_t priority{0};
         uint32_t members{0};
     };

@@ -24,13 +24,15 @@ struct JobTag
     uint16_t job;
     uint16_t iteration;  ///< Modulo 65,536.
     uint16_t volumeCode; ///< A 16-bit float, so that a larger volume has a larger code.
+    uint16_t phase{0};   ///< Counted over all iterations, modulo 65,536.
 
     /// @return The tag of a sender's next frame.
     static JobTag Of(const JobMeter& meter)
     {
         return {meter.GetJob(),
                 static_cast<uint16_t>(meter.GetIteration()),
-                Encode(meter.GetVolume())};
+                Encode(meter.GetVolume()),
+                meter.GetPhaseCount()};
     }
 
     /// Also sets a reserved bit, and adds a JobPacketTag.

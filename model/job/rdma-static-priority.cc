@@ -26,8 +26,8 @@ StaticPriority::GetTypeId()
     return tid;
 }
 
-uint32_t
-StaticPriority::GetRank(const JobTag& tag) const
+uint64_t
+StaticPriority::GetRank(const JobTag& tag)
 {
     return tag.job;
 }

@@ -20,7 +20,7 @@ class StaticPriority : public Jafc
     static TypeId GetTypeId();
 
   protected:
-    uint32_t GetRank(const JobTag& tag) const override;
+    uint64_t GetRank(const JobTag& tag) override;
     double GetMinShare() const override;
 
   private:

@@ -202,6 +202,13 @@ class Port : public PortDevice
         return m_discipline ? m_discipline->GetBacklog(frame, bytes) : bytes;
     }
 
+    /// @return While a frame is dequeued: the load to report to its sender.
+    PortLoad GetLoad(const Frame& frame) const
+    {
+        const PortLoad whole{m_counters.sentBytes, m_totalQueueBytes};
+        return m_discipline ? m_discipline->GetLoad(frame, whole) : whole;
+    }
+
     /// @return The wire bytes that wait in one priority.
     uint64_t GetQueueBytes(uint8_t priority) const
     {

@@ -19,6 +19,14 @@ struct alignas(64) WaitingFrame
     uint64_t origin; ///< The owner's. At a switch, its lower half is the ingress port.
 };
 
+/// What telemetry tells a frame's sender of a port.
+struct PortLoad
+{
+    uint64_t sentBytes; ///< Since the start, before this frame. It never falls.
+    uint64_t queueBytes;
+    uint32_t group{0}; ///< Frames of one group are told the same.
+};
+
 /// @return Whether a frame from this ingress port waits in a switch's queue.
 inline bool
 HoldsFrom(const RingBuffer<WaitingFrame>& frames, uint32_t ingress)
@@ -61,6 +69,12 @@ class QueueDiscipline
 
     /// @return For a frame that is leaving, how many of its priority's bytes count as its backlog.
     virtual uint64_t GetBacklog(const Frame& frame, uint64_t priorityBytes) const = 0;
+
+    /// @return For a frame that is leaving, the part of the port's load that concerns it.
+    virtual PortLoad GetLoad(const Frame& /* frame */, const PortLoad& whole)
+    {
+        return whole;
+    }
 
     /// @return Whether a frame from this ingress port waits in one of these priorities.
     virtual bool Holds(uint32_t ingress, PriorityMask priorities) const = 0;

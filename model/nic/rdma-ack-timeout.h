@@ -17,12 +17,13 @@ namespace ns3::rdma
  */
 struct AckTimeout
 {
-    /// A timeout is at least this many round trips, and grows by this factor at each retry.
+    /// A timeout is at least this many idle round trips, and grows by this factor at each retry.
     static constexpr Tick FACTOR = 4;
 
     Tick least;    ///< The first timeout, on a short path.
     Tick most;     ///< Where retries stop growing.
     bool constant; ///< Always `least`, whatever the round trip.
+    float rtts;    ///< The first is at least so many of the latest round trip.
 
     /// @return The timeout after so many in a row.
     Tick Get(Tick rtt, uint32_t retries) const
@@ -31,7 +32,8 @@ struct AckTimeout
         {
             return least;
         }
-        const Tick first = std::max(least, FACTOR * rtt);
+        const Tick first =
+            std::max(least, static_cast<Tick>(double{rtts} * static_cast<double>(rtt)));
         Tick timeout = first;
         for (uint32_t i = 0; i < retries && timeout < most; ++i)
         {

@@ -50,6 +50,7 @@ JobMeter::StartPhase(std::optional<uint64_t> bytes)
 {
     EndPhase();
     m_inPhase = true;
+    ++m_phaseCount;
     m_sizeIsKnown = bytes.has_value();
     m_expected = bytes.value_or(m_phase < m_history.size() ? m_history[m_phase] : 0);
     m_sent = 0;

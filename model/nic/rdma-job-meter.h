@@ -71,6 +71,12 @@ class JobMeter : public Object
         return m_iteration;
     }
 
+    /// @return How many phases have begun, modulo 65,536.
+    uint16_t GetPhaseCount() const
+    {
+        return m_phaseCount;
+    }
+
     /// @return The share of the phase that is sent once so many more bytes are, from 0 to 1.
     double GetProgress(uint64_t leaving = 0) const;
 
@@ -81,6 +87,7 @@ class JobMeter : public Object
     Time m_idleTime;
 
     uint16_t m_job;
+    uint16_t m_phaseCount{0};
     uint32_t m_iteration{0};
     uint64_t m_expected{0};
     uint64_t m_sent{0};

@@ -30,6 +30,8 @@ NicCore::Clear()
     }
     m_parked.clear();
     m_reservations.clear();
+    m_lateCnps.clear();
+    m_cnpTimer.Unbind();
     ipHandler = nullptr;
     chooser.Clear();
     observer = nullptr;
@@ -176,16 +178,23 @@ NicCore::Accept(const Frame& frame)
 }
 
 AckTimeout
-NicCore::GetAckTimeout(bool expectsLoss) const
+NicCore::GetAckTimeout(bool expectsLoss, const CongestionControl& control) const
 {
     if (!ackTimeout.IsZero())
     {
-        return {ackTimeout.GetTimeStep(), ackTimeout.GetTimeStep(), true};
+        return {ackTimeout.GetTimeStep(), ackTimeout.GetTimeStep(), true, 0};
     }
     const Tick least = (expectsLoss ? lossyAckTimeout : losslessAckTimeout).GetTimeStep();
-    return {std::max(least, AckTimeout::FACTOR * fabric.longestRtt.GetTimeStep()),
+    return {std::max(least, AckTimeout::FACTOR * GetIdleRtt(control).GetTimeStep()),
             losslessAckTimeout.GetTimeStep(),
-            false};
+            false,
+            static_cast<float>(control.GetTimeoutRtts())};
+}
+
+const Time&
+NicCore::GetIdleRtt(const CongestionControl& control) const
+{
+    return control.GetPath().own.rtt.IsZero() ? fabric.longestRtt : control.GetPath().own.rtt;
 }
 
 uint16_t
@@ -257,7 +266,7 @@ NicCore::MakeAnswer(const Port& port, const Frame& trigger, FrameKind kind, uint
 void
 NicCore::SendAnswer(Port& port, Frame& trigger, Frame&& answer, Tick now)
 {
-    if (!trigger.extensions.IsEmpty() && answer.kind != FrameKind::CNP)
+    if (!trigger.extensions.IsEmpty())
     {
         const uint32_t echoed = answer.extensions.TakeEchoed(trigger.extensions);
         answer.wireBytes += echoed;
@@ -268,6 +277,35 @@ NicCore::SendAnswer(Port& port, Frame& trigger, Frame&& answer, Tick now)
         programs.OnAnswer(port, trigger, answer);
     }
     port.Enqueue(std::move(answer), now, now);
+}
+
+void
+NicCore::SendCnp(Port& port, const Frame& trigger, Tick delay, Tick now)
+{
+    Frame cnp = MakeAnswer(port, trigger, FrameKind::CNP, 0);
+    if (programs.Uses(NicPrograms::Hook::ON_ANSWER, port))
+    {
+        programs.OnAnswer(port, trigger, cnp);
+    }
+    if (delay <= 0)
+    {
+        port.Enqueue(std::move(cnp), now, now);
+        return;
+    }
+    if (!m_cnpTimer.IsBound())
+    {
+        m_cnpTimer.Bind<&NicCore::SendLateCnps>(node, this);
+    }
+    m_lateCnps.emplace(now + delay, LateCnp{&port, std::move(cnp)});
+    m_cnpTimer.Set(m_lateCnps.begin()->first);
+}
+
+void
+NicCore::SendLateCnps(Tick now)
+{
+    LateCnp late = std::move(m_lateCnps.extract(m_lateCnps.begin()).mapped());
+    late.port->Enqueue(std::move(late.frame), now, now);
+    m_cnpTimer.Set(m_lateCnps.empty() ? NEVER : m_lateCnps.begin()->first);
 }
 
 bool

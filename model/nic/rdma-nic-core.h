@@ -9,6 +9,7 @@
 #include "rdma-nic.h"
 #include "rdma-port-chooser.h"
 
+#include "ns3/rdma-node-timer.h"
 #include "ns3/traced-callback.h"
 
 #include <array>
@@ -87,12 +88,17 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
 
     /// @return An ACK, a NAK or a CNP for a data packet.
     Frame MakeAnswer(const Port& port, const Frame& trigger, FrameKind kind, uint32_t psn) const;
-    /// Sends it. Unless it is a CNP, it takes the packet's extensions that are echoed.
+    /// Sends an ACK or a NAK, which takes the packet's extensions that are echoed.
     void SendAnswer(Port& port, Frame& trigger, Frame&& answer, Tick now);
+    /// Sends a CNP for a data packet, after a delay.
+    void SendCnp(Port& port, const Frame& trigger, Tick delay, Tick now);
 
     /// As Nic::ScheduleMessage().
     Tick ScheduleMessage(Tick now);
-    AckTimeout GetAckTimeout(bool expectsLoss) const;
+    AckTimeout GetAckTimeout(bool expectsLoss, const CongestionControl& control) const;
+    /// @return That of the algorithm's path if it has looked that up, and else the fabric's
+    /// longest.
+    const Time& GetIdleRtt(const CongestionControl& control) const;
     uint16_t GetEntropy(uint64_t key) const;
     /// As Nic::UsePriority().
     void UsePriority(uint8_t used) const;
@@ -132,6 +138,13 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
         Nic::AcceptHandler accept;
     };
 
+    struct LateCnp
+    {
+        Port* port;
+        Frame frame;
+    };
+
+    void SendLateCnps(Tick now);
     void Receive(Port& port, Frame& frame, Tick now) override;
     bool OnDequeue(Port& port, Frame& frame, uint64_t origin, Tick now) override;
     void OnRateChange(Port& port) override;
@@ -147,6 +160,8 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     boost::unordered_flat_map<uint32_t, QueuePair::Parked> m_parked;
     std::map<uint32_t, Reservation> m_reservations; ///< By one past their last number.
     std::vector<bool> m_retired;
+    std::multimap<Tick, LateCnp> m_lateCnps;
+    NodeTimer m_cnpTimer;
     uint32_t m_nextNumber{FIRST_NUMBER};
     long double m_nextMessage{0}; ///< In ticks, with the fraction carried.
 };

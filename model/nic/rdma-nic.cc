@@ -156,7 +156,7 @@ Nic::SetCongestionControl(const Ptr<CongestionControl>& prototype)
 {
     ForkExactly(*prototype);
     m_core->congestionControl = prototype;
-    m_core->answersUseControlPriority = prototype->UsesControlPriority();
+    m_core->answersUseControlPriority = prototype->HasUrgentAcks();
     if (m_core->observer)
     {
         m_core->observer->OnControlChosen(*prototype);

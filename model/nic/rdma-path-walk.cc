@@ -25,7 +25,9 @@ WalkPath(const Port& first, uint32_t destination)
     {
         path.rtt += TimeStep(2 * port->GetDelay() + port->GetWireTime(port->GetMtu()));
         path.leastRate = std::min(path.leastRate, static_cast<double>(port->GetBitRate()));
+        path.secondsPerByte += 8 / static_cast<double>(port->GetBitRate());
         const auto* next = dynamic_cast<const Switch*>(port->GetPeer().GetOwner());
+        path.switches += next != nullptr ? 1 : 0;
         const std::vector<uint32_t> ports =
             next != nullptr ? next->GetRoutes().Peek(destination) : std::vector<uint32_t>{};
         port = !ports.empty() ? PeekPointer(next->GetPorts()[ports.front()]) : nullptr;

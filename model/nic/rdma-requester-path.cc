@@ -43,7 +43,6 @@ Requester::Requester(QueuePair& queuePair, const RestingRequester& rest)
         queuePair.m_overNvLink = IsOnNvLink();
         queuePair.m_control = nullptr;
     }
-    m_timeout = m_nic.GetAckTimeout(rest.expectsLoss || ExpectsLoss());
     if (m_sent == 0)
     {
         StartControl(0);
@@ -52,6 +51,7 @@ Requester::Requester(QueuePair& queuePair, const RestingRequester& rest)
     {
         AdoptControl();
     }
+    m_timeout = m_nic.GetAckTimeout(rest.expectsLoss || ExpectsLoss(), *m_control);
     m_rate = m_lineRate;
 }
 
@@ -69,7 +69,7 @@ Requester::GetRest(Tick now) const
                             m_queue.GetTotals(),
                             m_rtt,
                             m_hasRecovered,
-                            m_timeout.least != m_nic.GetAckTimeout(false).least};
+                            m_timeout.least != m_nic.GetAckTimeout(false, *m_control).least};
 }
 
 bool
@@ -105,6 +105,7 @@ Requester::RestartControl(Tick now)
 {
     m_queuePair.m_control = nullptr;
     StartControl(now);
+    m_timeout.least = std::max(m_timeout.least, m_nic.GetAckTimeout(true, *m_control).least);
     // No rate equals this, so the next Update() paces anew.
     m_rate = 0;
 }
@@ -119,7 +120,7 @@ Requester::ExpectsLoss() const
 void
 Requester::ExpectLoss(Tick now)
 {
-    m_timeout = m_nic.GetAckTimeout(true);
+    m_timeout = m_nic.GetAckTimeout(true, *m_control);
     if (m_ackTimer.IsPending() && AwaitsAck())
     {
         m_ackTimer.Set(std::min(m_ackTimer.GetDeadline(), now + m_timeout.Get(m_rtt, m_timeouts)));

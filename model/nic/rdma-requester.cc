@@ -366,7 +366,7 @@ Requester::Recover(const Frame& frame, bool answersRetry)
                                     : PacketRange{m_acked, m_acked};
     // Where nothing can be lost, a packet is merely late for as long as a lossless queue may last.
     const Time patience =
-        ExpectsLoss() || m_nic.faults.any ? m_nic.fabric.longestRtt : m_nic.losslessAckTimeout;
+        ExpectsLoss() || m_nic.faults.any ? m_nic.GetIdleRtt(*m_control) : m_nic.losslessAckTimeout;
     const auto* rewind = frame.Find<Rewind>();
     const bool lost = recovery.OnFeedback({{m_acked, m_sent},
                                            isNak,
@@ -393,7 +393,7 @@ Requester::Recover(const Frame& frame, bool answersRetry)
     m_ackAskedUpTo = recovery.KeepsEarlyPackets()
                          ? std::max(m_ackAskedUpTo, std::min(m_acked + 1, m_sent))
                          : m_acked;
-    m_timeout = m_nic.GetAckTimeout(true);
+    m_timeout = m_nic.GetAckTimeout(true, *m_control);
 }
 
 void

@@ -50,11 +50,10 @@ Responder::OnData(Port& port, Frame& frame, Tick now)
     if (frame.ecn == Ecn::MARKED && m_queuePair->GetControl().OnMarkedPacket())
     {
         m_queuePair->Count(&TransportCounters::cnpsSent);
-        m_queuePair->m_nic->SendAnswer(
-            port,
-            frame,
-            m_queuePair->m_nic->MakeAnswer(port, frame, FrameKind::CNP, 0),
-            now);
+        m_queuePair->m_nic->SendCnp(port,
+                                    frame,
+                                    m_queuePair->GetControl().GetCnpDelay().GetTimeStep(),
+                                    now);
     }
     const int32_t ahead = GetPsnDistance(GetAwaitedPsn(), frame.psn);
     if (((ahead > 0 && !m_refusing) || m_screening) && Screen(port, frame, m_received + ahead, now))

@@ -49,11 +49,6 @@ class Passage
         return m_egress;
     }
 
-    Fate GetFate() const
-    {
-        return m_fate;
-    }
-
     /// Sends it out by one of the switch's ports, whatever the routes say. Not at egress.
     void Steer(Port& egress)
     {

@@ -4,6 +4,7 @@
 #include "rdma-pint.h"
 
 #include "ns3/double.h"
+#include "ns3/rdma-hpcc.h"
 #include "ns3/uinteger.h"
 
 #include <algorithm>
@@ -34,7 +35,8 @@ struct PintDigest
 
     static uint32_t CountBytes(double base)
     {
-        return std::log(PINT_RANGE * PINT_RANGE) / std::log(base) <= 256 ? 1 : 2;
+        static const double LEAST_FOR_ONE = std::pow(PINT_RANGE * PINT_RANGE, 1.0 / 256);
+        return base >= LEAST_FOR_ONE ? 1 : 2;
     }
 };
 
@@ -61,7 +63,7 @@ Pint::GetTypeId()
                           MakeUintegerAccessor(&Pint::m_maxStage),
                           MakeUintegerChecker<uint32_t>())
             .AddAttribute("AdditiveStep",
-                          "Added at each step. Zero means 0.05% of the line rate.",
+                          "Added at each step. Zero means the same as for Hpcc.",
                           DataRateValue(DataRate(0)),
                           MakeDataRateAccessor(&Pint::m_step),
                           MakeDataRateChecker())
@@ -126,7 +128,7 @@ Pint::OnAck(const AckSample& sample)
     const double utilization = std::pow(m_logBase, digest->power) / PINT_RANGE;
     const bool multiplies = utilization >= m_target || m_stage >= m_maxStage;
     SetRate(Bound(m_referenceRate * (multiplies ? m_target / utilization : 1) +
-                  GetWeight() * GetOrShare(m_step, 5e-4)));
+                  GetWeight() * Hpcc::GetStep(m_step, GetPath(), GetBaseRttSeconds())));
     if (endsRound)
     {
         m_referenceRate = GetRate();
@@ -158,10 +160,8 @@ PintEndpoint::OnSend(const SendingEnd& sender, Frame& frame, bool /* isResend */
 {
     if (const auto* pint = dynamic_cast<const Pint*>(sender.control))
     {
-        // Every packet has room for it already. Put in that room, it brings those bytes to the ACK.
-        const uint32_t bytes = pint->GetHeaderBytes(0);
-        frame.wireBytes -= bytes;
-        frame.Add(PintDigest{pint->m_logBase, pint->GetBaseRttSeconds(), 0}, bytes);
+        frame.Fill(PintDigest{pint->m_logBase, pint->GetBaseRttSeconds(), 0},
+                   pint->GetHeaderBytes(0));
     }
 }
 
@@ -193,12 +193,6 @@ PintReporter::AssignStreams(int64_t stream)
 }
 
 void
-PintReporter::OnStart()
-{
-    m_loads.resize(GetPorts().size());
-}
-
-void
 PintReporter::OnEgress(Passage& passage, Tick now)
 {
     auto* digest =
@@ -208,17 +202,17 @@ PintReporter::OnEgress(Passage& passage, Tick now)
         return;
     }
     const Port& port = *passage.GetEgress();
-    PortLoad& load = m_loads[port.GetIndex()];
+    const PortLoad seen = port.GetLoad(passage.frame);
+    Average& load = m_averages[{port.GetIndex(), seen.group}];
     const double seconds = static_cast<double>(std::max<Tick>(1, now - load.time)) /
                            static_cast<double>(GetTicksPerSecond());
-    const double bytesPerSecond =
-        static_cast<double>(port.GetCounters().sentBytes - load.sentBytes) / seconds +
-        static_cast<double>(port.GetTotalQueueBytes()) / digest->rttSeconds;
+    const double bytesPerSecond = static_cast<double>(seen.sentBytes - load.sentBytes) / seconds +
+                                  static_cast<double>(seen.queueBytes) / digest->rttSeconds;
     load.utilization +=
         std::min(seconds / digest->rttSeconds, 1.0) *
         (8 * bytesPerSecond / static_cast<double>(port.GetBitRate()) - load.utilization);
     load.time = now;
-    load.sentBytes = port.GetCounters().sentBytes;
+    load.sentBytes = seen.sentBytes;
 
     // Rounding up or down by chance keeps the mean right.
     const double value =

@@ -9,6 +9,7 @@
 #include "ns3/rdma-endpoint-program.h"
 #include "ns3/rdma-switch-program.h"
 
+#include <map>
 #include <vector>
 
 namespace ns3::rdma
@@ -77,17 +78,16 @@ class PintReporter : public SwitchProgram
     int64_t AssignStreams(int64_t stream) override;
 
   private:
-    struct PortLoad
+    struct Average
     {
         double utilization{0};
         Tick time{0};
         uint64_t sentBytes{0};
     };
 
-    void OnStart() override;
     void OnEgress(Passage& passage, Tick now) override;
 
-    std::vector<PortLoad> m_loads;
+    std::map<std::pair<uint32_t, uint32_t>, Average> m_averages; ///< By port and group.
     Ptr<UniformRandomVariable> m_random{CreateObject<UniformRandomVariable>()};
 };
 

@@ -26,10 +26,8 @@ TelemetryEndpoint::OnSend(const SendingEnd& sender,
 {
     if (frame.ackRequest && sender.control != nullptr && sender.control->UsesTelemetry())
     {
-        // Every packet has room for it already. Put in that room, it brings those bytes to the ACK.
-        const uint32_t bytes = sender.control->GetHeaderBytes(GetLongestSwitches());
-        frame.wireBytes -= bytes;
-        frame.Add(Telemetry{}, bytes).hops.reserve(GetLongestSwitches());
+        const uint32_t switches = GetLongestSwitches();
+        frame.Fill(Telemetry{}, sender.control->GetHeaderBytes(switches)).hops.reserve(switches);
     }
 }
 
@@ -59,10 +57,11 @@ TelemetryReporter::OnEgress(Passage& passage, Tick now)
             passage.frame.kind == FrameKind::DATA ? passage.frame.Find<Telemetry>() : nullptr)
     {
         const Port& port = *passage.GetEgress();
+        const PortLoad load = port.GetLoad(passage.frame);
         telemetry->hops.push_back({uint64_t{GetNodeId()} << 32 | port.GetIndex(),
                                    now,
-                                   port.GetCounters().sentBytes,
-                                   port.GetTotalQueueBytes(),
+                                   load.sentBytes,
+                                   load.queueBytes,
                                    port.GetBitRate()});
     }
 }

@@ -140,6 +140,13 @@ struct Frame : FrameFields
         return extensions.Add(std::move(extension), bytes);
     }
 
+    /// The same in bytes that the frame has already, such as CongestionControl::GetHeaderBytes().
+    template <typename T>
+    T& Fill(T extension, uint32_t bytes)
+    {
+        return extensions.Add(std::move(extension), bytes);
+    }
+
     /// @return The latest extension of this type, or null.
     template <typename T>
     T* Find()

@@ -12,6 +12,7 @@ from typing import Any
 UTILS = Path(__file__).resolve().parents[1]
 BIN = Path(os.environ.get("GPU_RDMA_BIN", UTILS.parent / "build/bin"))
 SIM = BIN / "gpu-rdma-sim"
+UNFINISHED = 3
 
 
 @dataclass
@@ -23,14 +24,19 @@ class Run:
     collectives: list[dict[str, str]]
 
 
-def simulate(**scenario: Any) -> Run:
+class Unfinished(SystemExit):
+    """Some of a run's work failed, though nothing stopped it."""
+
+
+def simulate(program: Path = SIM, /, **scenario: Any) -> Run:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "s.json").write_text(json.dumps(scenario))
-        result = subprocess.run([SIM, "--scenario=s.json", "--out=.", "--quiet"], cwd=folder,
+        result = subprocess.run([program, "--scenario=s.json", "--out=.", "--quiet"], cwd=folder,
                                 stderr=subprocess.PIPE, text=True)
-        if result.returncode != (3 if "stop" in scenario else 0):
-            raise SystemExit(f"{scenario}: exit {result.returncode}: {result.stderr}")
+        if result.returncode != (UNFINISHED if "stop" in scenario else 0):
+            kind = Unfinished if result.returncode == UNFINISHED else SystemExit
+            raise kind(f"{str(scenario):.500}: exit {result.returncode}: {result.stderr}")
         tables = [[*csv.DictReader((folder / f"{name}.csv").read_text().splitlines())]
                   for name in ("flows", "jobs", "iterations", "collectives")]
         return Run(json.loads((folder / "summary.json").read_text()), *tables)

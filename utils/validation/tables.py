@@ -70,13 +70,17 @@ def pfc() -> Table:
 
 
 def dcqcn() -> Table:
-    yield ["Senders", "Gb/s", "Least busy", "Least Jain index"]
-    for senders, gbps in ((16, 100), (2, 100), (64, 100), (16, 25), (16, 400)):
+    yield ["Senders", "Gb/s", "Variant", "Least busy", "Least Jain index"]
+    variants: dict[str, dict[str, Any]] = {
+        "Default": {}, "dcqcn-paper": {"congestionControl": "dcqcn-paper"},
+        "LowersFarTarget": {"attributes": {"ns3::rdma::Dcqcn::LowersFarTarget": True}}}
+    for senders, gbps, variant in ((16, 100, "Default"), (16, 25, "Default"), (16, 400, "Default"),
+                                   *itertools.product((2, 64), (100,), variants)):
         runs = [rates_between(20, 70, seed=seed, topology=star(senders + 1, gbps),
-                              traffic={"kind": "incast", "senders": senders, "size": "1TB"})
-                for seed in range(1, 11)]
+                              traffic={"kind": "incast", "senders": senders, "size": "1TB"},
+                              **variants[variant]) for seed in range(1, 6)]
         busy = min(sum(run) for run in runs) / efficiency() / gbps
-        yield [str(senders), str(gbps), f"{busy:.1%}", f"{min(map(jain, runs)):.3f}"]
+        yield [str(senders), str(gbps), variant, f"{busy:.1%}", f"{min(map(jain, runs)):.3f}"]
 
 
 def dbcc() -> Table:
@@ -219,16 +223,19 @@ def interleaving() -> Table:
     schemes: dict[str, dict[str, str]] = {
         "JAFC": {"jobControl": "jafc"}, "Fair sharing": {"congestionControl": "none"}, "DCQCN": {},
         "MLTCP": {"jobControl": "mltcp"}, "Static": {"jobControl": "static-priority"}}
-    yield ["Jobs", "Communication", *schemes]
+    yield ["Jobs", "Communication", "Iterations", *schemes]
     for count, share in ((2, 0.47), (3, 0.31)):
         steps = [{"compute": f"{8e6 * 8 / 100 / efficiency() * (1 - share) / share}ns"},
                  ring_step("8MB")]
-        jobs = [{"hosts": [i, count + i], "iterations": 10, "steps": steps} for i in range(count)]
-        runs = [simulate(**scheme, topology={"kind": "dumbbell", "hostsPerSide": count}, jobs=jobs,
-                         runAlone=True) for scheme in schemes.values()]
-        worst = [max(float(row["time_ns"]) for row in run.iterations if int(row["iteration"]) > 1)
-                 / float(run.jobs[0]["alone_iteration_ns"]) for run in runs]
-        yield [str(count), f"{share:.0%}", *(f"{slowdown:.3f}" for slowdown in worst)]
+        jobs = [{"hosts": [i, count + i], "iterations": 60, "steps": steps} for i in range(count)]
+        topology = {"kind": "dumbbell", "hostsPerSide": count}
+        alone = simulate(topology=topology, jobs=[{**jobs[0], "iterations": 10}]).jobs[0]
+        runs = [simulate(**scheme, topology=topology, jobs=jobs) for scheme in schemes.values()]
+        for first, last in ((3, 10), (51, 60)):
+            worst = [max(float(row["time_ns"]) for row in run.iterations
+                         if first <= int(row["iteration"]) + 1 <= last) for run in runs]
+            yield [str(count), f"{share:.0%}", f"{first} to {last}",
+                   *(f"{time / float(alone['mean_iteration_ns']):.3f}" for time in worst)]
 
 
 def victim() -> Table:
@@ -327,6 +334,24 @@ def job_mix() -> Table:
         yield [scheme.replace("static-", "Static "), *(row[2] for row in rows if row[0] == scheme)]
 
 
+def run_gauntlet(*options: str) -> list[list[str]]:
+    output = subprocess.check_output([UTILS / "gauntlet", "--seed=2", *options], text=True)
+    _, head, _, *rows, _ = (re.split(r"\s{2,}", line) for line in output.splitlines())
+    return [head, *rows]
+
+
+def gauntlet_rates() -> Table:
+    yield from run_gauntlet("--cases=12",
+                            "--rate-control=dbcc,dcqcn,hpcc,pint,powertcp,swift,timely,dctcp,ib-cc")
+
+
+def gauntlet_jobs() -> Table:
+    ours = run_gauntlet("--cases=12", "--job-control=jafc", "--rate-control=dcqcn,dbcc,hpcc")
+    others = run_gauntlet("--cases=12", "--job-control=mltcp,static-priority",
+                          "--rate-control=dcqcn")
+    return (row + more[1:] for row, more in zip(ours, others))
+
+
 def hpcc(cases: Path) -> Table:
     output = subprocess.check_output([UTILS / "compare-hpcc", cases], text=True)
     return map(str.split, output.splitlines())
@@ -339,4 +364,5 @@ QUICK: dict[str, Callable[[], Table]] = {
                   ring, dbcc, interleaving, headers, victim, sharing, loss, pfc)
 }
 # These run only when they are named, and so not in CI.
-SLOW: dict[str, Callable[[], Table]] = {"job-mix": job_mix}
+SLOW: dict[str, Callable[[], Table]] = {
+    "job-mix": job_mix, "gauntlet-rates": gauntlet_rates, "gauntlet-jobs": gauntlet_jobs}
