@@ -132,7 +132,9 @@ main(int argc, char* argv[])
     Time::SetResolution(Time::PS);
     // Fitted to real NICs: see doc/validation.rst.
     Config::SetDefault("ns3::rdma::Nic::Latency", StringValue("470ns"));
-    Config::SetDefault("ns3::rdma::Nic::MessageRate", UintegerValue(5'500'000));
+    Config::SetDefault("ns3::rdma::Nic::MessageRate", UintegerValue(5'600'000));
+    Config::SetDefault("ns3::rdma::Nic::DmaLatency", StringValue("700ns"));
+    Config::SetDefault("ns3::rdma::Nic::PcieRate", StringValue("230Gbps"));
     uint64_t maxBytes = 1 << 20;
     CommandLine commandLine(__FILE__);
     commandLine.AddValue("rate", "The rate of the link", g_rate);

@@ -23,10 +23,11 @@ Suite g_suite("gpu-rdma-collective-data");
 class ShadowCall
 {
   public:
-    ShadowCall(const Call& call, uint32_t ranks)
+    ShadowCall(const Call& call, const Group& group)
         : m_call(call),
-          m_ranks(ranks),
-          m_entries(ranks, NEVER)
+          m_group(group),
+          m_ranks(group.GetSize()),
+          m_entries(m_ranks, NEVER)
     {
     }
 
@@ -43,7 +44,11 @@ class ShadowCall
         auto& wire = m_wires[{isSend ? transfer.rank : transfer.peer,
                               isSend ? transfer.peer : transfer.rank,
                               transfer.label}];
-        if (isSend)
+        if (transfer.peer >= Transfer::SWITCH)
+        {
+            PassSwitch(transfer, cells);
+        }
+        else if (isSend)
         {
             wire.emplace_back();
             for (const uint64_t* cell : cells)
@@ -104,6 +109,23 @@ class ShadowCall
     }
 
   private:
+    /// A switch adds up what it is given for each byte. The third joins a rail, the others an
+    /// island.
+    void PassSwitch(const Transfer& transfer, const std::vector<uint64_t*>& cells)
+    {
+        const bool joinsRail = transfer.peer == Transfer::SWITCH + 2;
+        const uint32_t set =
+            joinsRail ? m_group.GetSlot(transfer.rank) : m_group.GetIsland(transfer.rank);
+        const std::vector<uint64_t*> sums = Locate(
+            transfer.peer + 3 * set,
+            {RankBuffer::STAGE, transfer.piece.blocks, transfer.piece.part, transfer.piece.parts});
+        for (std::size_t i = 0; i < cells.size(); ++i)
+        {
+            transfer.action == Transfer::Action::SEND ? *sums[i] += *cells[i]
+                                                      : *cells[i] = *sums[i];
+        }
+    }
+
     static uint64_t GetInput(uint32_t owner, uint32_t region, uint64_t byte)
     {
         return HashPair(HashPair(owner, region), byte);
@@ -171,6 +193,7 @@ class ShadowCall
     }
 
     const Call& m_call;
+    const Group& m_group;
     uint32_t m_ranks;
     std::vector<Tick> m_entries;
     std::set<uint32_t> m_left;
@@ -228,8 +251,7 @@ class Shadow
 
     ShadowCall& Get(uint32_t call)
     {
-        return m_calls
-            .try_emplace(call, m_plan->GetCall(call).task->call, m_plan->GetGroup(call).GetSize())
+        return m_calls.try_emplace(call, m_plan->GetCall(call).task->call, m_plan->GetGroup(call))
             .first->second;
     }
 
@@ -253,11 +275,14 @@ class Shadow
 
 constexpr uint32_t JOB_RANKS = 36;
 
+/// The last two take whole servers, without and with protocols.
+constexpr uint32_t LAYOUTS = 5;
+
 /// Every algorithm with every kind and root, on a random group, each after a random wait.
 JobHelper
-MakeJob(uint32_t size, std::mt19937& random)
+MakeJob(uint32_t size, bool isRegular, std::mt19937& random)
 {
-    std::vector<uint32_t> members(JOB_RANKS);
+    std::vector<uint32_t> members(isRegular ? size : JOB_RANKS);
     std::iota(members.begin(), members.end(), 0);
     std::shuffle(members.begin(), members.end(), random);
     members.resize(size);
@@ -271,9 +296,13 @@ MakeJob(uint32_t size, std::mt19937& random)
     {
         for (const auto& [name, type] : GetAlgorithmNames(kind))
         {
-            const uint32_t calls = kind == CollectiveKind::SEND_RECEIVE && size != 2 ? 0
-                                   : HasRoot(kind)                                   ? size
-                                                                                     : 2;
+            const bool needsSwitches = name == "nvls" || name == "nvls-tree" || name == "collnet";
+            const bool canRun =
+                !needsSwitches || (isRegular && (size <= 4 || kind == CollectiveKind::ALL_REDUCE));
+            const uint32_t calls = (kind == CollectiveKind::SEND_RECEIVE && size != 2) || !canRun
+                                       ? 0
+                                   : HasRoot(kind) ? size
+                                                   : 2;
             for (uint32_t i = 0; i < calls; ++i)
             {
                 const uint64_t largest = (i + size) % 2 == 0 ? 8 : HasRoot(kind) ? 100 : 40 * size;
@@ -301,10 +330,12 @@ MakeJob(uint32_t size, std::mt19937& random)
 Scenario
 MakeScenario(uint32_t size, uint32_t layout, Engine engine = Engine::BATCHED)
 {
-    const std::array<std::string, 3> topologies{
+    const std::array<std::string, LAYOUTS> topologies{
         Star(36),
         Star(12),
-        R"("topology": {"kind": "gpu-cluster", "servers": 9, "gpusPerServer": 4},)"};
+        R"("topology": {"kind": "gpu-cluster", "servers": 9, "gpusPerServer": 4},)",
+        R"("topology": {"kind": "gpu-cluster", "preset": "h100", "servers": 9, "gpusPerServer": 4, "switchRadix": 8},)",
+        R"("topology": {"kind": "gpu-cluster", "preset": "h100", "servers": 9, "gpusPerServer": 4},)"};
     // Tiny limits, so that small buffers take every path that large ones do.
     Scenario scenario = Prepare(topologies.at(layout) + Fill(R"("seed": %, "attributes": {
         "ns3::rdma::Messenger::EagerLimit": 10, "ns3::rdma::ScheduledCollective::Window": 2,
@@ -315,7 +346,11 @@ MakeScenario(uint32_t size, uint32_t layout, Engine engine = Engine::BATCHED)
                                                              size % 4),
                                 engine);
     std::mt19937 random(size * 3 + layout);
-    JobHelper job = MakeJob(size, random);
+    JobHelper job = MakeJob(size, layout >= 3, random);
+    job.SetLibrary(layout == 4 || (layout == 2 && size % 2 == 0) ? "ns3::rdma::NcclTuner"
+                                                                 : "ns3::rdma::IdealTuner");
+    job.SetProtocol(layout == 4 ? Protocol::SIMPLE : Protocol::NONE);
+    job.SetChannels(layout == 4 ? 1 + size % 3 : 0);
     job.SetRanksPerHost(JOB_RANKS / scenario.topology.GetHosts().size());
     job.SetQueuePairs(size % 5 == 0 ? 3 : 1);
     scenario.jobs.push_back({job, scenario.topology.GetHosts()});
@@ -326,7 +361,9 @@ RDMA_TEST(EveryRankEndsWithExactlyTheRightContributions)
 {
     for (uint32_t size = 1; size <= 33; ++size)
     {
-        for (uint32_t layout = 0; layout < 3; ++layout)
+        for (uint32_t layout = 0;
+             layout < (size < 4 || (size % 4 == 0 && size <= 20) ? LAYOUTS : 3);
+             ++layout)
         {
             ScenarioRun run(MakeScenario(size, layout));
             Shadow shadow;
@@ -340,11 +377,11 @@ RDMA_TEST(EveryRankEndsWithExactlyTheRightContributions)
 
 RDMA_TEST(TheEnginesAgreeOnEveryAlgorithm)
 {
-    for (uint32_t layout = 0; layout < 3; ++layout)
+    for (uint32_t layout = 0; layout < LAYOUTS; ++layout)
     {
-        const std::string batched = PrintResults(ScenarioRun(MakeScenario(10, layout)).Run());
+        const std::string batched = PrintResults(ScenarioRun(MakeScenario(12, layout)).Run());
         RDMA_EXPECT(batched ==
-                        PrintResults(ScenarioRun(MakeScenario(10, layout, Engine::DEFAULT)).Run()),
+                        PrintResults(ScenarioRun(MakeScenario(12, layout, Engine::DEFAULT)).Run()),
                     "layout " << layout);
     }
 }

@@ -348,4 +348,27 @@ RDMA_TEST(ACrowdedNicLetsIdleConnectionsGoAndKeepsTheirTiming)
     }
 }
 
+RDMA_TEST(TheBusDelaysAMessageAndBoundsAllQueuePairsTogether)
+{
+    const auto getEnd = [](const std::string& attributes, const std::string& flows) {
+        return Simulate(Star(3) + Fill(R"("attributes": {%}, "flows": [%])", attributes, flows))
+            .outcome.end.GetSeconds();
+    };
+    const std::string bus =
+        R"("ns3::rdma::Nic::PcieRate": "40Gbps", "ns3::rdma::Nic::DmaLatency": "700ns")";
+    for (const auto& [bytes, delay] : {std::pair{200, 0.0}, {4000, 700e-9 + 8 * 4000 / 40e9}})
+    {
+        const std::string flow = Fill(R"({"src": 0, "dst": 1, "size": %})", bytes);
+        NS_TEST_EXPECT_MSG_EQ_TOL(getEnd(bus, flow) - getEnd("", flow),
+                                  delay,
+                                  2e-9,
+                                  bytes << " bytes");
+    }
+    RDMA_EXPECT_NEAR(
+        getEnd(bus, R"({"src": 0, "dst": 1, "size": "2MB"}, {"src": 0, "dst": 2, "size": "3MB"})"),
+        8 * 5e6 / 40e9,
+        0.01,
+        "its rate");
+}
+
 } // namespace rdmatest::nic_suite

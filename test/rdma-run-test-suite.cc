@@ -120,7 +120,7 @@ RDMA_TEST(SamplingCostsOnlyTheLogarithmOfIdleTime)
     RDMA_EXPECT(Simulator::GetEventCount() < 100 + 2 * sweeps, "two events for each sweep");
 }
 
-RDMA_TEST(AnUnreachableHostFailsOnlyItsOwnWork)
+RDMA_TEST(AnUnreachableHostFailsOnlyItsOwnFlowsAndIsRefusedInAJob)
 {
     Scenario scenario = Prepare(
         Star(4) + R"("flows": [{"src": 0, "dst": 3, "size": 1}, {"src": 0, "dst": 1, "size": 1}],
@@ -132,15 +132,15 @@ RDMA_TEST(AnUnreachableHostFailsOnlyItsOwnWork)
     {
         scenario.topology.AddLink({host, 4, DataRate("100Gbps"), MicroSeconds(1)});
     }
+    const std::string refusal = CatchSetupError([&] { ScenarioRun(scenario).Run(); });
+    RDMA_EXPECT(refusal.find("rank 0 has no route to rank 3") != std::string::npos, refusal);
+
+    scenario.jobs.clear();
     const RunResults results = ScenarioRun(scenario).Run();
     RDMA_EXPECT(results.flows[0].status == WorkStatus::NO_ROUTE && !results.flows[0].idealTime &&
                     results.flows[1].status == WorkStatus::DONE,
                 "the flows");
-    RDMA_EXPECT(results.outcome.status == WorkStatus::NO_ROUTE &&
-                    results.jobs.at(0).status == WorkStatus::NO_ROUTE,
-                "the job");
-    RDMA_EXPECT(results.jobs.at(0).problem.find("rank 0 on node 0 has no route to rank 3") == 0,
-                results.jobs.at(0).problem);
+    RDMA_EXPECT(results.outcome.status == WorkStatus::NO_ROUTE, "the run");
 }
 
 RDMA_TEST(AFlowsOwnPriorityIsLossless)

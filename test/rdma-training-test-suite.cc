@@ -77,10 +77,12 @@ RDMA_TEST(EachParallelismMovesItsVolume)
     NS_TEST_EXPECT_MSG_EQ((bytes[{CollectiveKind::ALL_REDUCE, 2}]),
                           4 * PER_GROUP + 140000,
                           "tensors, and experts' gradients");
-    NS_TEST_EXPECT_MSG_EQ((bytes[{CollectiveKind::ALL_TO_ALL, 2}]), 4 * PER_GROUP * 2, "tokens");
+    NS_TEST_EXPECT_MSG_EQ((bytes[{CollectiveKind::ALL_TO_ALL, 2}]),
+                          4 * PER_GROUP * 2 / 2,
+                          "a tensor rank's half of the tokens");
     NS_TEST_EXPECT_MSG_EQ((bytes[{CollectiveKind::SEND_RECEIVE, 2}]),
-                          uint64_t{8} * 2 * 3 * 2 * 1000,
-                          "two boundaries, both ways");
+                          uint64_t{8} * 2 * 3 * 2 * 1000 / 2,
+                          "its half of the activations, over two boundaries, both ways");
 }
 
 RDMA_TEST(PlacementTakesFreeHostsAndKeepsTensorGroupsTogether)

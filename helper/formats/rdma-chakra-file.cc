@@ -304,7 +304,7 @@ class ChakraReader
               {m_hasStrayControl, false, "control dependencies on nodes that are not in the file"},
               {m_builder.HasDroppedPreferences(),
                false,
-               "control dependencies that close a cycle"}})
+               "control dependencies, or places in a stream, that close a cycle"}})
         {
             if (applies)
             {
@@ -406,8 +406,18 @@ class ChakraReader
                 throw SetupError("two nodes have this id");
             }
         });
+        std::map<uint64_t, uint32_t> lastOfStream;
         ForEach(rank, nodes, [&](const chakra::Node& node) {
             const uint32_t own = operations.at(node.id()).first;
+            if (const std::optional<uint64_t> stream =
+                    Is(node, COLLECTIVE) ? FindNumber(node, "stream", UINT64_MAX) : std::nullopt)
+            {
+                if (lastOfStream.count(*stream) > 0)
+                {
+                    m_builder.Prefer(rank, own, lastOfStream[*stream]);
+                }
+                lastOfStream[*stream] = operations.at(node.id()).second;
+            }
             for (const uint64_t id : node.data_dependencies())
             {
                 if (operations.count(id) == 0)

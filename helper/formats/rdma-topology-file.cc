@@ -7,10 +7,14 @@
 #include "rdma-record-reader.h"
 #include "rdma-units.h"
 
+#include "ns3/boolean.h"
 #include "ns3/rdma-gpu-cluster-helper.h"
 
 #include <boost/algorithm/string.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
+#include <map>
+#include <set>
 #include <string_view>
 
 namespace ns3::rdma
@@ -131,14 +135,52 @@ ApplyGpuType(const std::string& gpu,
                          QuoteInput(gpu),
                          "; write A100, H100 or B200, and set ns3::rdma::Gpu's attributes");
     }
-    const auto [name, preset] = generation == 'B'   ? std::pair("B200", GpuPreset::B200)
-                                : generation == 'H' ? std::pair("H100", GpuPreset::H100)
-                                                    : std::pair("A100", GpuPreset::A100);
-    topology.SetGpuSettings(GetServerProfile(preset).gpu);
+    const std::map<std::string, GpuPreset> presets = GetGpuPresets();
+    const std::string name = presets.count(boost::to_lower_copy(gpu)) > 0 ? gpu
+                             : generation == 'B'                          ? "B200"
+                             : generation == 'H'                          ? "H100"
+                                                                          : "A100";
+    topology.SetGpuSettings(GetServerProfile(presets.at(boost::to_lower_copy(name))).gpu);
     if (gpu != name)
     {
         warnings.push_back(
             Concat(file, ": the GPU ", gpu, " has no preset, and gets the costs of the ", name));
+    }
+}
+
+/// NCCL's PXN pays where no two GPUs of a server hang on one switch.
+void
+RelayIfRailOptimized(Topology& topology)
+{
+    std::map<uint32_t, uint32_t> serverOfGpu;
+    const std::set<uint32_t> hosts(topology.GetHosts().begin(), topology.GetHosts().end());
+    const auto getEnds = [&hosts](const TopologyLink& link) {
+        return hosts.count(link.a) > 0 ? std::pair(link.a, link.b) : std::pair(link.b, link.a);
+    };
+    for (const TopologyLink& link : topology.GetLinks())
+    {
+        if (topology.IsNvLink(link))
+        {
+            serverOfGpu.insert(getEnds(link));
+        }
+    }
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> gpuOfServerAndLeaf;
+    bool hasRails = !serverOfGpu.empty();
+    for (const TopologyLink& link : topology.GetLinks())
+    {
+        if (const auto [gpu, leaf] = getEnds(link);
+            !topology.IsNvLink(link) && serverOfGpu.count(gpu) > 0)
+        {
+            hasRails =
+                hasRails &&
+                gpuOfServerAndLeaf.try_emplace({serverOfGpu[gpu], leaf}, gpu).first->second == gpu;
+        }
+    }
+    if (hasRails)
+    {
+        GpuSettings settings = topology.GetGpuSettings();
+        settings.emplace("RailRelay", Create<BooleanValue>(true));
+        topology.SetGpuSettings(std::move(settings));
     }
 }
 
@@ -188,6 +230,7 @@ ReadTopologyFile(const std::filesystem::path& path, std::vector<std::string>& wa
             topology.AddLink(ReadLink(reader));
         }
         reader.WarnOfSurplus(links, "links", warnings);
+        RelayIfRailOptimized(topology);
         return topology;
     });
 }

@@ -103,7 +103,7 @@ WriteCollectivesCsv(std::ostream& out, const std::vector<JobResult>& jobs)
     out << "job,iteration,step,collective,algorithm,ranks,size_bytes,first_entry_ns,last_entry_ns,"
            "end_ns,mean_rank_time_ns,algbw_gbytes_s,busbw_gbytes_s,first_rank,"
            "worst_imbalance_ns,average_imbalance_ns,worst_inside_ns,average_inside_ns,"
-           "worst_between_ns,average_between_ns,transfer_ns,bubble_ns\n";
+           "worst_between_ns,average_between_ns,transfer_ns,bubble_ns,protocol,channels\n";
     for (const JobResult& job : jobs)
     {
         for (const CollectiveResult& row : job.collectives)
@@ -125,7 +125,9 @@ WriteCollectivesCsv(std::ostream& out, const std::vector<JobResult>& jobs)
                      row.firstRank,
                      FormatImbalance(row.imbalance),
                      FormatNanoseconds(row.transferTime),
-                     FormatNanoseconds(row.bubble));
+                     FormatNanoseconds(row.bubble),
+                     ToString(row.protocol),
+                     row.channels);
         }
     }
 }

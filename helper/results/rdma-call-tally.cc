@@ -134,6 +134,8 @@ CallTally::StartResult(const Key& key, Tick firstEntry) const
                             key.second,
                             planned.task->call.bytes,
                             TimeStep(firstEntry)};
+    result.protocol = planned.tuning->protocol;
+    result.channels = planned.channels;
     result.busBytes = planned.task->call.GetBusBytes(group.GetSize());
     return result;
 }

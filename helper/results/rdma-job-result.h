@@ -8,6 +8,7 @@
 
 #include "ns3/rdma-call.h"
 #include "ns3/rdma-federation.h"
+#include "ns3/rdma-protocol.h"
 #include "ns3/rdma-workload.h"
 
 #include <optional>
@@ -36,6 +37,8 @@ struct CollectiveResult
     std::optional<Time>
         bubble{};       ///< Of a send-receive: how long before the sender its receiver entered.
     double busBytes{0}; ///< See Call::GetBusBytes().
+    Protocol protocol{Protocol::NONE};
+    uint32_t channels{0};
 
     /// @return Bytes per second of the transfer time, if that is known and not zero.
     std::optional<double> GetAlgorithmBandwidth() const;

@@ -159,6 +159,7 @@ ReadSettings(const JsonField& field, Scenario& scenario, JobHelper& job)
     job.SetStartTime(field.Get("start", "0s").AsTime());
     job.SetIterations(field.Get("iterations", 1).AsCount(1, JobPlan::MAX_ITERATIONS));
     job.SetQueuePairs(field.Get("queuePairs", 1).AsCount(1, JobHelper::MAX_QUEUE_PAIRS));
+    ReadLibrary(field, job);
     job.SetLearnsVolume(field.Get("volume", "known").AsChoice({"known", "learned"}) == "learned");
 }
 
@@ -177,7 +178,11 @@ ReadJob(const JsonField& field,
                                   "iterations",
                                   "transport",
                                   "queuePairs",
-                                  "volume"};
+                                  "volume",
+                                  "library",
+                                  "algorithm",
+                                  "protocol",
+                                  "channels"};
     keys.insert(keys.end(), kinds.begin(), kinds.end());
     field.AllowKeys(keys);
     if (std::count_if(kinds.begin(), kinds.end(), [&](const std::string& key) {

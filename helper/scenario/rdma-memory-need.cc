@@ -26,11 +26,9 @@ constexpr double ROUTE_BYTES = 4;
 constexpr double IP_STACK_BYTES = 15'000;
 
 /// A node's links of one kind.
-struct Attachment
+struct Attachment : HostLinks
 {
-    uint32_t ports{0};
     uint32_t firstPeer{UINT32_MAX};
-    HopCost cost{0, 0};
 
     void Add(const TopologyLink& link, uint32_t peer)
     {
@@ -159,11 +157,7 @@ class MemorySurvey
 
     JobSite GetSite(const JobHelper& job, const std::vector<uint32_t>& hosts) const
     {
-        JobSite site{{},
-                     {},
-                     job.GetQueuePairs(),
-                     m_gpu->RelaysAcrossRails(),
-                     GetDuration(job.GetStartTime())};
+        JobSite site{{}, {}, m_gpu->RelaysAcrossRails(), GetDuration(job.GetStartTime())};
         site.timelineRanks = m_timelineRanks.Get();
         site.timelineTasks = m_timelineTasks.Get();
         for (const uint32_t host : hosts)
@@ -172,23 +166,14 @@ class MemorySurvey
             address.node = host;
             address.server = GetServer(host);
             address.rail = m_rails[host];
+            address.leaf = m_network[host].firstPeer;
             address.ports = std::clamp(m_network[host].ports, 1U, MAX_STRIPES);
             address.nvLinkConnections = std::min(m_nvLink[host].ports, MAX_STRIPES);
             site.directory.ranks.insert(site.directory.ranks.end(), job.GetRanksPerHost(), address);
         }
         if (!hosts.empty())
         {
-            const HopCost copy{TimeStep(m_gpu->GetCopyLatency()).GetSeconds(),
-                               static_cast<double>(m_gpu->GetCopyRate().GetBitRate()) / 8};
-            const Attachment& nvLink = m_nvLink[hosts.front()];
-            site.costs = {nvLink.ports > 0 ? nvLink.cost : copy,
-                          m_network[hosts.front()].cost,
-                          m_gpu->GetSliceBytes()};
-            for (HopCost* cost : {&site.costs.local, &site.costs.network})
-            {
-                cost->seconds += TimeStep(m_gpu->GetStepTime()).GetSeconds();
-                cost->bytesPerSecond = cost->bytesPerSecond > 0 ? cost->bytesPerSecond : INFINITY;
-            }
+            site.costs = EstimateCosts(*m_gpu, m_nvLink[hosts.front()], m_network[hosts.front()]);
         }
         return site;
     }

@@ -33,12 +33,7 @@ ReadPlugIn(const JsonField& field, const PlugInNames& shortNames, const TypeId& 
         field.Within([&] { LookUpPlugIn(text, base); });
         return text;
     }
-    std::vector<std::string> choices;
-    for (const auto& [shortName, type] : shortNames)
-    {
-        choices.push_back(shortName);
-    }
-    return shortNames.at(field.AsChoice(choices));
+    return ReadChoice(field, shortNames);
 }
 
 DataRate

@@ -29,6 +29,20 @@ std::string ReadKind(const JsonField& field, const std::vector<std::string>& kin
 /// @return The TypeId name of a subclass of `base`, given in full or by a short name.
 std::string ReadPlugIn(const JsonField& field, const PlugInNames& shortNames, const TypeId& base);
 
+/// @return What one of these names stands for.
+template <typename Value>
+Value
+ReadChoice(const JsonField& field, const std::map<std::string, Value>& choices)
+{
+    std::vector<std::string> names;
+    names.reserve(choices.size());
+    for (const auto& [name, value] : choices)
+    {
+        names.push_back(name);
+    }
+    return choices.at(field.AsChoice(names));
+}
+
 /// @return The number of a host of the topology.
 uint32_t ReadHost(const JsonField& field, const Topology& topology);
 
@@ -90,6 +104,12 @@ WorkloadTrace ReadTraceSection(const JsonField& field,
                                std::optional<uint32_t> ranks,
                                JobHelper& job,
                                Scenario& scenario);
+
+/// Reads a job's "library", "algorithm", "protocol" and "channels".
+void ReadLibrary(const JsonField& field, JobHelper& job);
+
+/// Reads "calibration" into the keys and attributes that the scenario leaves open.
+void ReadCalibration(boost::json::value& document, const std::filesystem::path& folder);
 
 /// @return A job's "training".
 Training ReadTraining(const JsonField& field);

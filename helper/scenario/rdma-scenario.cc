@@ -250,6 +250,19 @@ ReadAttributes(const JsonField& root, std::vector<AttributeSetting>& settings)
     }
 }
 
+/// Rings go round a failed NVLink, but a switch that reduces would wait for it.
+void
+AvoidNvlsIfNvLinksFail(Scenario& scenario)
+{
+    if (std::any_of(scenario.faults.begin(), scenario.faults.end(), [&](const Fault& fault) {
+            return fault.up == false && scenario.topology.IsNvLink({fault.a, fault.b, {}, {}});
+        }))
+    {
+        scenario.attributes.insert(scenario.attributes.begin(),
+                                   ParseAttribute("ns3::rdma::Tuner::Nvls", "false"));
+    }
+}
+
 std::string
 ReadFileName(const JsonField& field)
 {
@@ -339,6 +352,7 @@ ReadDocument(json::value& document,
                     "egressMarking",
                     "bufferPolicy",
                     "switchBuffers",
+                    "calibration",
                     "jobControl",
                     "switchProgram",
                     "endpointProgram",
@@ -384,6 +398,7 @@ ReadDocument(json::value& document,
     ReadJobsSection(root.Get("jobs", json::array()), folder, scenario);
     scenario.runAlone = root.Get("runAlone", false).AsBoolean();
     ReadFaultsSection(root.Get("faults", json::array()), scenario);
+    AvoidNvlsIfNvLinksFail(scenario);
     ReadOutputs(root, scenario);
     if (scenario.flows.GetFlows().empty() && scenario.jobs.empty())
     {
@@ -398,6 +413,7 @@ ReadDocument(json::value& document,
         scenario.network = without.network;
         scenario.jobControl = without.jobControl;
         scenario.attributes = without.attributes;
+        AvoidNvlsIfNvLinksFail(scenario);
         unused.Remove(scenario);
     }
     EraseNulls(document);
@@ -423,6 +439,7 @@ ReadScenario(const std::string& text,
                                          : "";
     return JsonField(document, name + origin).Within([&] {
         ApplyOverrides(document, overrides);
+        ReadCalibration(document, folder);
         return ReadDocument(document, folder, overrides);
     });
 }

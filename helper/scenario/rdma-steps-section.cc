@@ -4,7 +4,11 @@
 #include "rdma-scenario-sections.h"
 
 #include "ns3/rdma-algorithm-choice.h"
+#include "ns3/rdma-sliced-collective.h"
+#include "ns3/rdma-tuner.h"
 #include "ns3/rdma-workload.h"
+
+#include <boost/algorithm/string/predicate.hpp>
 
 namespace ns3::rdma
 {
@@ -21,10 +25,49 @@ ReadAlgorithm(const JsonField& field, CollectiveKind kind)
     return type.empty() ? ObjectFactory() : ObjectFactory(type);
 }
 
+std::map<std::string, CollectiveKind>
+GetKindNames()
+{
+    std::map<std::string, CollectiveKind> kinds;
+    for (const CollectiveKind kind : GetCollectiveKinds())
+    {
+        kinds[ToString(kind)] = kind;
+    }
+    return kinds;
+}
+
+/// Those that are left out stay so, since their defaults follow the job and the topology.
+LibraryWishes
+ReadWishes(const JsonField& owner)
+{
+    LibraryWishes wishes;
+    if (const std::optional<JsonField> library = owner.Find("library"))
+    {
+        wishes.tuner = TypeId::LookupByName(
+            ReadPlugIn(*library,
+                       {{"nccl", "ns3::rdma::NcclTuner"}, {"ideal", "ns3::rdma::IdealTuner"}},
+                       Tuner::GetTypeId()));
+    }
+    if (const std::optional<JsonField> protocol = owner.Find("protocol"))
+    {
+        wishes.protocol = ReadChoice<Protocol>(*protocol,
+                                               {{"auto", Protocol::NONE},
+                                                {"ll", Protocol::LL},
+                                                {"ll128", Protocol::LL128},
+                                                {"simple", Protocol::SIMPLE}});
+    }
+    if (const std::optional<JsonField> channels = owner.Find("channels");
+        channels && !boost::iequals(channels->AsText(), "auto"))
+    {
+        wishes.channels = channels->AsCount(1, SlicedCollective::MAX_CHANNELS);
+    }
+    return wishes;
+}
+
 ComputeTask
 ReadCompute(const JsonField& step, uint32_t ranks)
 {
-    step.AllowKeys({"compute", "jitter", "hostJitter"});
+    step.AllowKeys({"compute", "jitter", "hostJitter", "stream", "after"});
     const JsonField compute = step.Get("compute");
     const std::vector<Time> durations = ReadSeries(compute, &JsonField::AsTime);
     if (compute.IsList() && durations.size() != ranks)
@@ -69,13 +112,7 @@ ReadGroups(const JsonField& step, uint32_t ranks)
 Call
 ReadCall(const JsonField& step)
 {
-    std::map<std::string, CollectiveKind> kinds;
-    std::vector<std::string> names;
-    for (const CollectiveKind kind : GetCollectiveKinds())
-    {
-        kinds[names.emplace_back(ToString(kind))] = kind;
-    }
-    const CollectiveKind kind = kinds.at(step.Get("collective").AsChoice(names));
+    const CollectiveKind kind = ReadChoice(step.Get("collective"), GetKindNames());
     const std::optional<JsonField> rows = step.Find("sizes");
     if (!rows)
     {
@@ -103,9 +140,21 @@ ReadCall(const JsonField& step)
 CollectiveTask
 ReadCollective(const JsonField& step, uint32_t ranks)
 {
-    step.AllowKeys({"collective", "algorithm", "size", "sizes", "root", "ranks", "groups"});
+    step.AllowKeys({"collective",
+                    "library",
+                    "algorithm",
+                    "protocol",
+                    "channels",
+                    "size",
+                    "sizes",
+                    "root",
+                    "ranks",
+                    "groups",
+                    "stream",
+                    "after"});
     CollectiveTask task{ReadCall(step), {}, ReadGroups(step, ranks)};
     task.algorithm = ReadAlgorithm(step.Get("algorithm", "auto"), task.call.kind);
+    task.wishes = ReadWishes(step);
     if (const std::optional<JsonField> root = step.Find("root"))
     {
         const uint32_t place = root->AsCount(0, ranks - 1);
@@ -134,13 +183,78 @@ ReadSteps(const JsonField& field, uint32_t ranks)
                             "sizes",
                             "root",
                             "ranks",
-                            "groups"});
+                            "groups",
+                            "library",
+                            "protocol",
+                            "channels",
+                            "stream",
+                            "after"});
             step.Refuse(R"(a step needs either "compute" or "collective")");
         }
-        graph.Append(isCompute ? TaskGraph::Task(ReadCompute(step, ranks))
-                               : ReadCollective(step, ranks));
+        TaskGraph::Task task =
+            isCompute ? TaskGraph::Task(ReadCompute(step, ranks)) : ReadCollective(step, ranks);
+        std::vector<uint32_t> after;
+        if (const std::optional<JsonField> earlier = step.Find("after"))
+        {
+            for (const JsonField& number :
+                 earlier->IsList() ? earlier->AsList() : std::vector{*earlier})
+            {
+                after.push_back(number.AsCount(0, UINT32_MAX));
+            }
+        }
+        const std::optional<JsonField> stream = step.Find("stream");
+        const uint32_t streamNumber = stream ? stream->AsCount(0, UINT32_MAX) : 0;
+        step.Within([&] { graph.Append(std::move(task), streamNumber, after); });
     }
     return graph;
+}
+
+void
+ReadLibrary(const JsonField& field, JobHelper& job)
+{
+    const LibraryWishes wishes = ReadWishes(field);
+    if (wishes.tuner)
+    {
+        job.SetLibrary(wishes.tuner->GetName());
+    }
+    job.SetProtocol(wishes.protocol);
+    job.SetChannels(wishes.channels);
+    const std::optional<JsonField> algorithm = field.Find("algorithm");
+    if (!algorithm)
+    {
+        return;
+    }
+    std::vector<std::string> kinds;
+    PlugInNames names{{"auto", ""}};
+    for (const auto& [name, kind] : GetKindNames())
+    {
+        kinds.push_back(name);
+        names.merge(GetAlgorithmNames(kind));
+    }
+    if (algorithm->IsObject())
+    {
+        algorithm->AllowKeys(kinds);
+    }
+    const std::string forAll =
+        algorithm->IsObject() ? "" : ReadPlugIn(*algorithm, names, Collective::GetTypeId());
+    if (!forAll.empty() && forAll == algorithm->AsText())
+    {
+        job.SetAlgorithm(forAll);
+        return;
+    }
+    // One short name may stand for another class in each kind of call.
+    for (const auto& [name, kind] : GetKindNames())
+    {
+        const std::optional<JsonField> own =
+            algorithm->IsObject()                                    ? algorithm->Find(name)
+            : GetAlgorithmNames(kind).count(algorithm->AsText()) > 0 ? algorithm
+                                                                     : std::nullopt;
+        if (const ObjectFactory factory = own ? ReadAlgorithm(*own, kind) : ObjectFactory();
+            factory.IsTypeIdSet())
+        {
+            job.SetAlgorithm(kind, factory.GetTypeId().GetName());
+        }
+    }
 }
 
 Training

@@ -39,6 +39,7 @@ ReadGpuCluster(const JsonField& field)
     field.AllowKeys({"kind",
                      "servers",
                      "gpusPerServer",
+                     "serversPerDomain",
                      "preset",
                      "rate",
                      "delay",
@@ -47,10 +48,7 @@ ReadGpuCluster(const JsonField& field)
                      "railOptimized",
                      "switchRadix",
                      "oversubscription"});
-    const std::string name = field.Get("preset", "a100").AsChoice({"a100", "h100", "b200"});
-    const GpuPreset preset = name == "a100"   ? GpuPreset::A100
-                             : name == "h100" ? GpuPreset::H100
-                                              : GpuPreset::B200;
+    const GpuPreset preset = ReadChoice(field.Get("preset", "a100"), GetGpuPresets());
     const ServerProfile profile = GetServerProfile(preset);
     const auto readRate = [&](const std::string& key, DataRate fallback) {
         return ReadLinkRate(
@@ -58,9 +56,12 @@ ReadGpuCluster(const JsonField& field)
                       boost::json::value(Concat(fallback.GetBitRate() / 1'000'000'000, "Gbps"))));
     };
     const uint32_t servers = ReadCount(field.Get("servers"));
-    auto cluster = std::make_unique<GpuClusterHelper>(servers,
-                                                      ReadCount(field.Get("gpusPerServer", 8)),
-                                                      preset);
+    auto cluster = std::make_unique<GpuClusterHelper>(
+        servers,
+        ReadCount(field.Get("gpusPerServer", profile.gpusPerServer)),
+        preset);
+    cluster->SetServersPerDomain(
+        ReadCount(field.Get("serversPerDomain", profile.serversPerDomain)));
     cluster->SetNetwork(readRate("rate", profile.nicRate), field.Get("delay", "1us").AsTime());
     cluster->SetNvLink(
         readRate("nvlinkRate", profile.nvLinkRate),

@@ -4,20 +4,12 @@
 #include "rdma-gpu-cluster-helper.h"
 
 #include "ns3/boolean.h"
-#include "ns3/double.h"
-#include "ns3/uinteger.h"
 
 namespace ns3::rdma
 {
 
 namespace
 {
-
-DataRate
-GigabytesPerSecond(uint64_t gigabytes)
-{
-    return {gigabytes * 8'000'000'000};
-}
 
 uint32_t
 DivideUp(uint32_t count, uint32_t size)
@@ -39,33 +31,6 @@ CountFrom(uint32_t first, uint32_t count, uint32_t stride = 1)
 
 } // namespace
 
-ServerProfile
-GetServerProfile(GpuPreset preset)
-{
-    struct Gigabytes
-    {
-        uint64_t nic;
-        uint64_t nvLink;
-        uint64_t memory;
-    };
-
-    constexpr std::array<Gigabytes, 3> RATES{{{25, 232, 1555}, {50, 370, 3350}, {50, 740, 8000}}};
-    const Gigabytes& rates = RATES.at(static_cast<std::size_t>(preset));
-    constexpr std::array<double, 3> FLOPS{312e12, 989e12, 2250e12};
-    // A reduction reads two buffers and writes one; a copy reads one and writes one.
-    return {GigabytesPerSecond(rates.nic),
-            GigabytesPerSecond(rates.nvLink),
-            NanoSeconds(50),
-            {{"LaunchTime", Create<TimeValue>(MicroSeconds(7))},
-             {"StepTime", Create<TimeValue>(NanoSeconds(1500))},
-             {"ReduceRate", Create<DataRateValue>(GigabytesPerSecond(rates.memory / 3))},
-             {"CopyRate", Create<DataRateValue>(GigabytesPerSecond(rates.memory / 2))},
-             {"PeakFlops", Create<DoubleValue>(FLOPS.at(static_cast<std::size_t>(preset)))},
-             {"MemoryRate", Create<DataRateValue>(GigabytesPerSecond(rates.memory))},
-             {"SliceSize", Create<UintegerValue>(512 << 10)},
-             {"NicShare", Create<DoubleValue>(0.948)}}};
-}
-
 GpuClusterHelper::GpuClusterHelper(uint32_t servers, uint32_t gpusPerServer, GpuPreset preset)
     : m_servers(servers),
       m_gpusPerServer(gpusPerServer),
@@ -85,6 +50,12 @@ GpuClusterHelper::SetNvLink(DataRate rate, const Time& delay)
 {
     m_profile.nvLinkRate = rate;
     m_profile.nvLinkDelay = delay;
+}
+
+void
+GpuClusterHelper::SetServersPerDomain(uint32_t servers)
+{
+    m_profile.serversPerDomain = servers;
 }
 
 void
@@ -189,9 +160,9 @@ GpuClusterHelper::AddUpperTiers(Topology& topology, uint32_t leaves) const
 Topology
 GpuClusterHelper::Build() const
 {
-    if (m_servers == 0 || m_gpusPerServer == 0)
+    if (m_servers == 0 || m_gpusPerServer == 0 || m_profile.serversPerDomain == 0)
     {
-        throw SetupError("a cluster needs at least one server with one GPU");
+        throw SetupError("a cluster needs at least one server with one GPU, also in a domain");
     }
     if (m_radix < 2 || m_radix % 2 != 0 || m_radix > Topology::MAX_NODES)
     {
@@ -207,13 +178,16 @@ GpuClusterHelper::Build() const
     {
         AddUpperTiers(topology, leaves);
     }
-    if (m_gpusPerServer > 1)
+    const uint32_t perDomain = std::min(m_profile.serversPerDomain, m_servers);
+    if (m_gpusPerServer * perDomain > 1)
     {
-        const uint32_t first = topology.AddNvSwitches(m_servers);
+        const uint32_t first = topology.AddNvSwitches(DivideUp(m_servers, perDomain));
         for (const uint32_t gpu : topology.GetHosts())
         {
-            topology.AddLink(
-                {gpu, first + gpu / m_gpusPerServer, m_profile.nvLinkRate, m_profile.nvLinkDelay});
+            topology.AddLink({gpu,
+                              first + gpu / m_gpusPerServer / perDomain,
+                              m_profile.nvLinkRate,
+                              m_profile.nvLinkDelay});
         }
     }
     GpuSettings settings = m_profile.gpu;

@@ -4,6 +4,7 @@
 #ifndef RDMA_GPU_CLUSTER_HELPER_H
 #define RDMA_GPU_CLUSTER_HELPER_H
 
+#include "rdma-gpu-presets.h"
 #include "rdma-topology-helpers.h"
 
 #include "ns3/rdma-gpu.h"
@@ -12,26 +13,6 @@
 
 namespace ns3::rdma
 {
-
-/// A kind of server.
-enum class GpuPreset : uint8_t
-{
-    A100,
-    H100,
-    B200,
-};
-
-/// What a preset stands for. doc/gpu-clusters.rst says where the numbers come from.
-struct ServerProfile
-{
-    DataRate nicRate;
-    DataRate nvLinkRate; ///< One way, per GPU, as much as a ring achieves.
-    Time nvLinkDelay;
-    GpuSettings gpu;
-};
-
-/// @return The numbers of a preset.
-ServerProfile GetServerProfile(GpuPreset preset);
 
 /**
  * @ingroup gpu-rdma
@@ -49,6 +30,9 @@ class GpuClusterHelper : public TopologyHelper
 
     /// Sets the rate and delay between a GPU and its NVSwitch, in place of the preset's.
     void SetNvLink(DataRate rate, const Time& delay);
+
+    /// Sets how many servers share one NVSwitch, in place of the preset's.
+    void SetServersPerDomain(uint32_t servers);
 
     /// Whether a leaf takes the same GPU of many servers, as by default, or whole servers.
     void SetRailOptimized(bool railOptimized);

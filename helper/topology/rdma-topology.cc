@@ -6,7 +6,9 @@
 #include "rdma-topology-cut.h"
 
 #include "ns3/double.h"
+#include "ns3/nstime.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-user-defaults.h"
 #include "ns3/uinteger.h"
 
 #include <algorithm>
@@ -15,6 +17,24 @@
 
 namespace ns3::rdma
 {
+
+namespace
+{
+
+void
+ApplyPreset(const Ptr<Node>& host, const GpuSettings& settings)
+{
+    Gpu::Of(host)->ApplyPreset(settings);
+    // NCCL's timeout code of 20, in units of 4,096 ns.
+    const Ptr<Nic> nic = host->GetObject<Nic>();
+    if (Gpu::Of(host)->GetGeneration() != Gpu::NO_GENERATION &&
+        !IsSetByUser(*nic, "LosslessAckTimeout"))
+    {
+        nic->SetAttribute("LosslessAckTimeout", TimeValue(NanoSeconds(int64_t{4096} << 20)));
+    }
+}
+
+} // namespace
 
 void
 Topology::CheckSize(uint64_t nodes, uint64_t links)
@@ -187,7 +207,7 @@ Topology::Install(const RdmaHelper& network) const
             network.InstallNics(nodes.Get(number));
             if (!m_gpuSettings.empty())
             {
-                Gpu::Of(nodes.Get(number))->ApplyPreset(m_gpuSettings);
+                ApplyPreset(nodes.Get(number), m_gpuSettings);
             }
         }
         else if (m_roles[number] == Role::NV_SWITCH)

@@ -61,7 +61,8 @@ class Topology
     /// Takes out the links at these places of GetLinks().
     void RemoveLinks(const std::set<std::size_t>& places);
 
-    /// Gives every host a Gpu with these attributes, where the user has set no default.
+    /// Gives every host a Gpu with these attributes, where the user has set no default. With a
+    /// Generation, its NIC also gets NCCL's timeout.
     void SetGpuSettings(GpuSettings settings);
 
     const GpuSettings& GetGpuSettings() const

@@ -4,8 +4,10 @@
 #include "rdma-job-helper.h"
 
 #include "rdma-job-numbers.h"
+#include "rdma-job-wiring.h"
 #include "rdma-work-memory.h"
 
+#include "ns3/rdma-call-planner.h"
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-job-rank.h"
 #include "ns3/rdma-processes.h"
@@ -57,9 +59,43 @@ JobHelper::AddCollective(const Call& call, const std::string& type)
 }
 
 void
-JobHelper::AddStep(TaskGraph::Task task)
+JobHelper::AddStep(TaskGraph::Task task, uint32_t stream, const std::vector<uint32_t>& after)
 {
-    m_steps.Append(std::move(task));
+    m_steps.Append(std::move(task), stream, after);
+}
+
+void
+JobHelper::SetLibrary(const std::string& type)
+{
+    m_settings.wishes.tuner = LookUpPlugIn(type, Tuner::GetTypeId());
+}
+
+void
+JobHelper::SetAlgorithm(const std::string& type)
+{
+    for (const CollectiveKind kind :
+         MakePlugInFactory<Collective>(type).Create<Collective>()->GetKinds())
+    {
+        SetAlgorithm(kind, type);
+    }
+}
+
+void
+JobHelper::SetAlgorithm(CollectiveKind kind, const std::string& type)
+{
+    m_settings.algorithms[kind] = MakePlugInFactory<Collective>(type);
+}
+
+void
+JobHelper::SetProtocol(Protocol protocol)
+{
+    m_settings.wishes.protocol = protocol;
+}
+
+void
+JobHelper::SetChannels(uint32_t channels)
+{
+    m_settings.wishes.channels = channels;
 }
 
 void
@@ -172,7 +208,7 @@ JobHelper::CheckTimes(const TaskGraph& graph, uint32_t ranks) const
 }
 
 std::shared_ptr<JobPlan>
-JobHelper::MakePlan(uint32_t hosts, uint16_t number) const
+JobHelper::MakePlan(uint32_t hosts, uint16_t number, Gpu::Generation generation) const
 {
     if (m_hostsPerRank == 0 || hosts % m_hostsPerRank != 0)
     {
@@ -209,6 +245,9 @@ JobHelper::MakePlan(uint32_t hosts, uint16_t number) const
     }
     JobSettings settings = m_settings;
     settings.messaging.job = number;
+    const auto tuner = ObjectFactory(ChooseTuner(settings, generation).GetName()).Create<Tuner>();
+    settings.messaging.queuePairs =
+        std::clamp(queuePairs * tuner->CountConnections(), 1U, MAX_STRIPES);
     return std::make_shared<JobPlan>(std::move(settings), graphs, ranks);
 }
 
@@ -236,7 +275,7 @@ JobHelper::CheckNics(const JobPlan& plan, const NodeContainer& hosts) const
 void
 JobHelper::Check(uint32_t hosts) const
 {
-    WithinJob(GetName(), [&] { MakePlan(hosts, 1); });
+    WithinJob(GetName(), [&] { MakePlan(hosts, 1, Gpu::NO_GENERATION); });
 }
 
 std::vector<MemoryUse>
@@ -244,7 +283,9 @@ JobHelper::ListMemoryUses(const JobSite& site) const
 {
     return WithinJob(GetName(), [&] {
         const std::shared_ptr<JobPlan> plan =
-            MakePlan(site.directory.ranks.size() / std::max(m_ranksPerHost, 1U), 1);
+            MakePlan(site.directory.ranks.size() / std::max(m_ranksPerHost, 1U),
+                     1,
+                     site.costs.generation);
         plan->Place(site.directory, site.costs);
         return rdma::ListMemoryUses(*plan, site);
     });
@@ -254,12 +295,6 @@ uint32_t
 JobHelper::GetRanksPerHost() const
 {
     return m_ranksPerHost;
-}
-
-uint32_t
-JobHelper::GetQueuePairs() const
-{
-    return m_settings.messaging.queuePairs;
 }
 
 TypeId
@@ -281,8 +316,10 @@ JobHelper::Install(const NodeContainer& hosts) const
             }
             Gpu::Of(*host)->ApplyPreset(m_gpuSettings);
         }
-        const std::shared_ptr<JobPlan> plan =
-            MakePlan(hosts.GetN(), m_number != NO_JOB ? m_number : FindNextJobNumber());
+        const std::shared_ptr<JobPlan> plan = MakePlan(
+            hosts.GetN(),
+            m_number != NO_JOB ? m_number : FindNextJobNumber(),
+            hosts.GetN() > 0 ? Gpu::Of(hosts.Get(0))->GetGeneration() : Gpu::NO_GENERATION);
         CheckNics(*plan, hosts);
         std::vector<std::shared_ptr<RankDirectory>> directories(plan->GetNicCount());
         for (std::shared_ptr<RankDirectory>& ofNic : directories)
@@ -306,12 +343,17 @@ JobHelper::Install(const NodeContainer& hosts) const
             ranks.Add(rank);
         }
         // When a script will stop the run is not known, so only its beginning is sure to come.
-        const JobSite site{*directory,
-                           EstimateCosts(hosts.Get(0)),
-                           m_settings.messaging.queuePairs,
-                           Gpu::Of(hosts.Get(0))->RelaysAcrossRails(),
-                           TimeStep(1)};
-        plan->Place(*directory, site.costs);
+        JobSite site{*directory,
+                     EstimateCosts(hosts.Get(0)),
+                     Gpu::Of(hosts.Get(0))->RelaysAcrossRails(),
+                     TimeStep(1)};
+        site.costs.reducesInNetwork =
+            site.costs.reducesInNetwork && GetTransport() == VerbsTransport::GetTypeId();
+        // With several NICs, each message says which one it takes.
+        plan->Place(*directory,
+                    site.costs,
+                    directories.size() == 1 ? FindReach(*directory) : Reach());
+        BuildCircuits(*plan, *directory);
         Processes::SetUpTogether([&] { RequireMemory(rdma::ListMemoryUses(*plan, site)); });
         AssignStreams(ranks, GetFirstJobStream(plan->GetSettings().messaging.job));
         return ranks;

@@ -52,8 +52,26 @@ class JobHelper
     /// topology.
     void AddCollective(const Call& call, const std::string& type = "");
 
-    /// Appends any step.
-    void AddStep(TaskGraph::Task task);
+    /// Appends any step. It follows the last one of its stream, and those that `after` numbers.
+    void AddStep(TaskGraph::Task task,
+                 uint32_t stream = 0,
+                 const std::vector<uint32_t>& after = {});
+
+    /// Chooses the Tuner by TypeId name. By default it is NCCL's on a GPU preset, and else
+    /// "ns3::rdma::IdealTuner".
+    void SetLibrary(const std::string& type);
+
+    /// Forces a Collective, by TypeId name, on all calls that it computes and that name none.
+    void SetAlgorithm(const std::string& type);
+
+    /// The same for one kind of call.
+    void SetAlgorithm(CollectiveKind kind, const std::string& type);
+
+    /// Forces a protocol on all calls that name none.
+    void SetProtocol(Protocol protocol);
+
+    /// Likewise a number of channels.
+    void SetChannels(uint32_t channels);
 
     /// Gives the ranks these graphs in place of steps: one for all, or one for each.
     void SetGraphs(RankGraphs graphs);
@@ -78,7 +96,7 @@ class JobHelper
     /// Gives the GPUs of its hosts these attributes, where the user has set no default.
     void SetGpuSettings(GpuSettings settings);
 
-    /// Sets over how many queue pairs a message to another server is spread; 1 by default.
+    /// Sets over how many queue pairs a connection to another server is spread; 1 by default.
     void SetQueuePairs(uint32_t queuePairs);
 
     /// Sets the number in job tags, from 1. By default it follows those of the jobs installed
@@ -97,7 +115,6 @@ class JobHelper
     std::vector<MemoryUse> ListMemoryUses(const JobSite& site) const;
 
     uint32_t GetRanksPerHost() const;
-    uint32_t GetQueuePairs() const;
     TypeId GetTransport() const;
 
     /// @return The JobRanks, host by host. @throws SetupError if the job cannot run there.
@@ -107,7 +124,9 @@ class JobHelper
     static int64_t AssignStreams(const ApplicationContainer& ranks, int64_t stream);
 
   private:
-    std::shared_ptr<JobPlan> MakePlan(uint32_t hosts, uint16_t number) const;
+    std::shared_ptr<JobPlan> MakePlan(uint32_t hosts,
+                                      uint16_t number,
+                                      Gpu::Generation generation) const;
     void CheckNics(const JobPlan& plan, const NodeContainer& hosts) const;
     void CheckTimes(const TaskGraph& graph, uint32_t ranks) const;
 

@@ -103,11 +103,17 @@ class StageBuilder
         }
     }
 
+    /// As in Megatron, the ranks of a tensor group each pass on a part.
+    uint64_t GetOwnActivations() const
+    {
+        return GetEvenPart(m_training.activationBytes, m_training.tensorParallel, 0);
+    }
+
     CollectiveTask MakeHandOver(uint32_t from, uint32_t to)
     {
         Groups& pairs = m_pairs[{from, to}];
         pairs = pairs ? pairs : MakePairs(from, to, m_width);
-        return {{CollectiveKind::SEND_RECEIVE, m_training.activationBytes}, {}, pairs};
+        return {{CollectiveKind::SEND_RECEIVE, GetOwnActivations()}, {}, pairs};
     }
 
     void AddPass(bool isForward, bool isLast)
@@ -126,7 +132,7 @@ class StageBuilder
             {
                 ChainCall(CollectiveKind::ALL_REDUCE, m_training.activationBytes, m_tensor);
                 ChainCall(CollectiveKind::ALL_TO_ALL,
-                          m_training.activationBytes * m_training.expertsPerToken,
+                          GetOwnActivations() * m_training.expertsPerToken,
                           m_experts);
             }
             if (isLast)

@@ -86,7 +86,7 @@ GetMessageMemory(const PeerCount& count, const Demand& demand, bool relays)
 }
 
 PeerCount
-CountGroupPeers(const Group& group, const Demand& demand, const JobSite& site)
+CountGroupPeers(const Group& group, const Demand& demand, const JobSite& site, uint32_t queuePairs)
 {
     const double peers = demand.peers;
     const double ranks = group.GetSize();
@@ -99,7 +99,7 @@ CountGroupPeers(const Group& group, const Demand& demand, const JobSite& site)
         onOneIsland += group.GetIslandSize(group.GetIsland(place)) - 1;
     }
     const RankAddress& first = site.directory.ranks[group.GetJobRank(0)];
-    const uint32_t stripes = CountStripes(site.queuePairs, first, first);
+    const uint32_t stripes = CountStripes(queuePairs, first, first);
     if (peers < ranks - 1)
     {
         // Rings and trees keep to their node, and then to their island, where they can.
@@ -154,7 +154,8 @@ CountJobPeers(const JobPlan& plan, const JobSite& site)
         }
         if (meshes.size() > 1 || *meshes.begin() == nullptr)
         {
-            const PeerCount count = CountGroupPeers(*group, demand, site);
+            const PeerCount count =
+                CountGroupPeers(*group, demand, site, plan.GetSettings().messaging.queuePairs);
             sum = {sum.pairs + count.pairs,
                    sum.network + count.network,
                    sum.nvLink + count.nvLink,

@@ -26,7 +26,6 @@ struct JobSite
 {
     RankDirectory directory;
     GroupCosts costs;
-    uint32_t queuePairs;
     bool relaysAcrossRails;
     std::optional<Time> duration{}; ///< From its start until the run is stopped.
     uint32_t timelineRanks{0};      ///< The attributes of its TimelineCollector.

@@ -58,12 +58,18 @@ BoardCollective::ActsEarly() const
     return true;
 }
 
+uint32_t
+BoardCollective::CountPaths() const
+{
+    return ChooseChannels(GetCall().bytes, GetGroup().GetRailCount());
+}
+
 void
 BoardCollective::OnPrepare()
 {
     const Group& group = GetGroup();
     const uint32_t islands = group.GetIslandCount();
-    m_channelCount = ChooseChannels(GetCall().bytes, group.GetRailCount());
+    m_channelCount = CountPaths();
     const uint64_t bytes = GetCall().bytes / m_channelCount;
     double fastest = std::numeric_limits<double>::infinity();
     for (uint32_t fan = std::max(m_fixedFan, 1U);
@@ -71,7 +77,8 @@ BoardCollective::OnPrepare()
          fan += 1 + fan / 8)
     {
         const uint32_t depth = GetDepth(islands, fan);
-        const uint32_t slices = ChooseSlices(bytes, depth + 2);
+        const uint32_t slices =
+            std::min(ChooseSlices(bytes, depth + 2, m_channelCount), MAX_SLICES);
         const HopCost& hop = group.GetCosts().network;
         const double sliceSeconds = static_cast<double>(bytes) / slices / hop.bytesPerSecond;
         const double seconds = depth * hop.seconds + (depth + slices - 1) * fan * sliceSeconds;

@@ -25,6 +25,7 @@ class BoardCollective : public SlicedCollective
 
     std::string GetAlgorithm() const override;
     bool ActsEarly() const override;
+    uint32_t CountPaths() const override;
 
   protected:
     /// What a message says. Each algorithm has up to 8 topics.

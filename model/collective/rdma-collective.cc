@@ -32,11 +32,40 @@ Collective::Prepare(Participation participation)
     OnPrepare();
 }
 
+Ptr<const Collective>
+Collective::Rehearse(const Call& call,
+                     const Group& group,
+                     uint32_t rank,
+                     const Tuning& tuning) const
+{
+    const Ptr<Collective> fork = Fork();
+    fork->m_participation = {&call, &group, rank, 0, nullptr, nullptr, {}, {}, tuning};
+    return fork;
+}
+
+void
+Collective::SetChannels() const
+{
+    if (const Tuning& tuning = GetTuning(); tuning.protocol != Protocol::NONE)
+    {
+        m_participation.messenger->SetChannels(
+            m_participation.tag,
+            {tuning.protocol,
+             tuning.channels,
+             tuning.allChannels,
+             CountLanes(),
+             tuning.slots,
+             CountLanes() * std::max(1.0, CountPeers(GetCall(), GetRankCount()) / 2),
+             GetNvLinkShare()});
+    }
+}
+
 void
 Collective::Open()
 {
     if (!std::exchange(m_opened, true))
     {
+        SetChannels();
         m_participation.messenger->Open(m_participation.tag, *this);
     }
 }
@@ -44,6 +73,7 @@ Collective::Open()
 void
 Collective::Enter()
 {
+    SetChannels();
     OnEnter();
     Open();
     Settle();
@@ -73,7 +103,10 @@ Collective::StartSend(uint32_t peer, uint32_t label, const Piece& piece)
     ++m_openSends;
     (*m_participation.trace)(
         {m_participation.tag, GetRank(), peer, label, Transfer::Action::SEND, piece});
-    return Address(peer, label, EnvelopeKind::DATA, GetBytes(piece));
+    return Address(peer,
+                   label,
+                   EnvelopeKind::DATA,
+                   AddFlags(GetTuning().protocol, GetBytes(piece)));
 }
 
 void
@@ -174,7 +207,8 @@ Collective::Settle()
 bool
 Collective::IsLarge(uint64_t bytes) const
 {
-    return !GetCall().isBuffered && m_participation.messenger->IsLarge(bytes);
+    return !GetCall().isBuffered &&
+           m_participation.messenger->IsLarge(AddFlags(GetTuning().protocol, bytes));
 }
 
 } // namespace ns3::rdma

@@ -6,6 +6,7 @@
 
 #include "rdma-call.h"
 #include "rdma-group.h"
+#include "rdma-tuning.h"
 
 #include "ns3/object.h"
 #include "ns3/rdma-envelope.h"
@@ -33,6 +34,9 @@ struct Transfer
         REDUCE, ///< What came is added to it.
     };
 
+    /// From here on, a peer is a switch that sums what several ranks send it.
+    static constexpr uint32_t SWITCH = MAX_RANKS;
+
     uint64_t tag;
     uint32_t rank; ///< Places in the group.
     uint32_t peer;
@@ -54,8 +58,8 @@ struct Participation
     Messenger* messenger;
     const TracedCallback<const Transfer&>* trace;
     std::function<void()> onLeave; ///< The rank is done with the call.
-    std::function<void()>
-        onClose; ///< So is the algorithm, which may be destroyed in a later event.
+    std::function<void()> onClose; ///< So is the algorithm, which may go in a later event.
+    Tuning tuning{};
 };
 
 /**
@@ -81,6 +85,30 @@ class Collective : public Object, private Mailbox
 
     /// @return The name in results, such as "ring".
     virtual std::string GetAlgorithm() const = 0;
+
+    /// @return Why it cannot run a call of a kind that it computes on a group, or else nothing.
+    virtual std::string FindObstacle(const Call& /* call */, const Group& /* group */) const
+    {
+        return {};
+    }
+
+    /// @return A fork that answers the next two for one rank, and never runs.
+    Ptr<const Collective> Rehearse(const Call& call,
+                                   const Group& group,
+                                   uint32_t rank,
+                                   const Tuning& tuning) const;
+
+    /// @return How many paths the call takes side by side.
+    virtual uint32_t CountPaths() const
+    {
+        return 1;
+    }
+
+    /// @return The ranks that this one exchanges data with, as far as that is known.
+    virtual std::set<uint32_t> ListPeers() const
+    {
+        return {};
+    }
 
     /// @return Whether it takes messages before its rank has entered, as a NIC or shared memory
     /// can.
@@ -170,6 +198,11 @@ class Collective : public Object, private Mailbox
         return GetGroup().GetSize();
     }
 
+    const Tuning& GetTuning() const
+    {
+        return m_participation.tuning;
+    }
+
     /// @return The size of a piece at this rank.
     uint64_t GetBytes(const Piece& piece) const
     {
@@ -207,6 +240,21 @@ class Collective : public Object, private Mailbox
     void Leave();
 
   private:
+    friend class SwitchCollective;
+
+    /// @return Into how many classes its labels fall. Data keeps its order only within one.
+    virtual uint32_t CountLanes() const
+    {
+        return 1;
+    }
+
+    /// @return The share of NVLink's rate that a protocol may send at.
+    virtual double GetNvLinkShare() const
+    {
+        return 1;
+    }
+
+    void SetChannels() const;
     void OnMessage(const Envelope& message) override;
     void OnSent(uint32_t peer, uint32_t label) override;
     void OnReduced(const Envelope& message) override;

@@ -72,11 +72,25 @@ Direct::MakeSchedule(uint32_t /* channel */) const
         }
         return MakeTreeSchedule(links, call.kind);
     }
+    // Each of NCCL's channels works on eight rounds at once.
+    const Tuning& tuning = GetTuning();
+    const uint32_t batch =
+        tuning.protocol != Protocol::NONE ? 8 * tuning.allChannels / tuning.channels : ranks;
     Schedule schedule;
     const auto addExchange = [&](CollectiveKind kind) {
-        schedule.Add(2 * (ranks - 1), [kind, ranks, rank = GetRank()](uint32_t i) {
-            return GetExchangeStep(kind, rank, ranks, i % (ranks - 1) + 1, i < ranks - 1);
-        });
+        for (uint32_t first = 1; first < ranks; first += batch)
+        {
+            const uint32_t rounds = std::min(batch, ranks - first);
+            schedule.Add(
+                2 * rounds,
+                [kind, ranks, first, rounds, group = &GetGroup(), rank = GetRank()](uint32_t i) {
+                    return GetExchangeStep(kind,
+                                           rank,
+                                           ranks,
+                                           group->GetPartner(rank, first + i % rounds, i < rounds),
+                                           i < rounds);
+                });
+        }
     };
     if (call.kind == CollectiveKind::ALL_REDUCE)
     {

@@ -4,6 +4,7 @@
 #ifndef RDMA_GROUP_H
 #define RDMA_GROUP_H
 
+#include "ns3/rdma-gpu.h"
 #include "ns3/rdma-rank-directory.h"
 
 #include <unordered_map>
@@ -30,6 +31,9 @@ struct GroupCosts
     HopCost local; ///< Within an island.
     HopCost network;
     uint64_t sliceBytes; ///< The least that a message is cut into.
+    Gpu::Generation generation{Gpu::NO_GENERATION};
+    double nvlsShare{0};          ///< Zero unless an NVSwitch can reduce.
+    bool reducesInNetwork{false}; ///< The network's switches could.
 };
 
 /**
@@ -41,8 +45,21 @@ struct GroupCosts
 class Group
 {
   public:
-    /// @param members Ranks of the job, each once.
-    Group(std::vector<uint32_t> members, const RankDirectory& directory, const GroupCosts& costs);
+    /**
+     * @param members Ranks of the job, each once.
+     * @param number Among the job's groups.
+     * @param servers The order of the islands, if not that of their first ranks.
+     */
+    Group(std::vector<uint32_t> members,
+          const RankDirectory& directory,
+          const GroupCosts& costs,
+          uint32_t number = 0,
+          const std::vector<uint32_t>& servers = {});
+
+    uint32_t GetNumber() const
+    {
+        return m_number;
+    }
 
     uint32_t GetSize() const
     {
@@ -58,7 +75,7 @@ class Group
     /// @return The reverse, for a member.
     uint32_t FindRank(uint32_t jobRank) const;
 
-    /// @return How many islands there are. They are numbered in the order of their first ranks.
+    /// @return How many islands there are. A ring visits them in the order of their numbers.
     uint32_t GetIslandCount() const
     {
         return m_islandStarts.size() - 1;
@@ -116,6 +133,21 @@ class Group
         return m_largestIsland / m_rails;
     }
 
+    /// @return Whether all islands have equally many ranks, each with a NIC of its own.
+    bool IsRegular() const
+    {
+        return m_isRegular;
+    }
+
+    /// @return Whether the ranks of some rail hang on several switches.
+    bool SpansLeaves() const
+    {
+        return m_spansLeaves;
+    }
+
+    /// @return Whom a rank sends to, or hears from, in a round of an exchange; 0 is itself.
+    uint32_t GetPartner(uint32_t rank, uint32_t round, bool isSend) const;
+
     const GroupCosts& GetCosts() const
     {
         return m_costs;
@@ -130,10 +162,25 @@ class Group
     std::vector<uint32_t> m_slots;
     uint32_t m_largestIsland{1};
     uint32_t m_rails{1};
+    uint32_t m_number;
+    bool m_isRegular{true};
+    bool m_spansLeaves{false};
+    uint32_t m_squad{0}; ///< So many neighbouring ranks turn to another squad together.
+    std::vector<uint32_t> m_distances; ///< To those, in order.
     GroupCosts m_costs;
 };
 
-/// @return The costs of a job that has a rank on this host.
+/// A host's links of one kind.
+struct HostLinks
+{
+    uint32_t ports{0};
+    HopCost cost{0, 0}; ///< Of the links alone, and the rate of all together.
+};
+
+/// @return The costs of a job that has a rank on such a host.
+GroupCosts EstimateCosts(const Gpu& gpu, const HostLinks& nvLink, const HostLinks& network);
+
+/// @return The same on a host that is built.
 GroupCosts EstimateCosts(const Ptr<Node>& host);
 
 } // namespace ns3::rdma

@@ -49,9 +49,10 @@ Hierarchical::GetShape() const
     const uint64_t message = GetCall().bytes / (usesRing ? group.GetIslandCount() : 1);
     const uint32_t channels =
         ChooseChannels(message, usesRing ? group.GetLargestIsland() : group.GetRailCount());
-    return {
-        channels,
-        ChooseSlices(message / channels, 2 + (usesRing ? 0 : CeilLog2(group.GetIslandCount())))};
+    return {channels,
+            ChooseSlices(message / channels,
+                         2 + (usesRing ? 0 : CeilLog2(group.GetIslandCount())),
+                         channels)};
 }
 
 Schedule

@@ -47,7 +47,7 @@ Pairwise::GetAlgorithm() const
 Pairwise::Shape
 Pairwise::GetShape() const
 {
-    return {1, 1};
+    return {1, ChooseSlices(GetCall().bytes / GetRankCount(), 0)};
 }
 
 Schedule
@@ -56,7 +56,9 @@ Pairwise::MakeSchedule(uint32_t /* channel */) const
     Schedule schedule;
     schedule.Add(2 * (GetRankCount() - 1),
                  [kind = GetCall().kind, rank = GetRank(), ranks = GetRankCount()](uint32_t i) {
-                     Step step = GetExchangeStep(kind, rank, ranks, i / 2 + 1, i % 2 == 0);
+                     const uint32_t distance = i % 2 == 0 ? i / 2 + 1 : ranks - i / 2 - 1;
+                     Step step =
+                         GetExchangeStep(kind, rank, ranks, (rank + distance) % ranks, i % 2 == 0);
                      step.endsRound = i % 2 == 1;
                      return step;
                  });

@@ -83,7 +83,7 @@ Ring::GetShape() const
     const uint64_t message = GetCall().bytes / (isChain ? 1 : GetRankCount());
     const uint32_t channels =
         ChooseChannels(message, GetGroup().GetIslandCount() > 1 ? GetGroup().GetRailCount() : 1);
-    return {channels, ChooseSlices(message / channels, isChain ? GetRankCount() - 1 : 1)};
+    return {channels, ChooseSlices(message / channels, isChain ? GetRankCount() - 1 : 1, channels)};
 }
 
 Schedule

@@ -8,6 +8,38 @@ namespace ns3::rdma
 
 using Action = Transfer::Action;
 
+namespace
+{
+
+/// A place's height is its lowest set bit. Place 0 sits on top, with one child.
+TreeLinks
+GetInOrderLinks(uint32_t place, uint32_t size)
+{
+    TreeLinks links;
+    const uint32_t height = place > 0 ? place & ~(place - 1) : 1U << CeilLog2(size);
+    if (place > 0)
+    {
+        const uint32_t above = (place - height) | 2 * height;
+        links.parent = above < size ? above : place - height;
+        if (height > 1)
+        {
+            links.children.push_back(place - height / 2);
+        }
+    }
+    uint32_t distance = height / 2;
+    while (place + distance >= size)
+    {
+        distance /= 2;
+    }
+    if (distance > 0)
+    {
+        links.children.push_back(place + distance);
+    }
+    return links;
+}
+
+} // namespace
+
 uint32_t
 CeilLog2(uint32_t count)
 {
@@ -36,6 +68,20 @@ GetBinomialLinks(uint32_t place, uint32_t size)
             links.children.push_back(place + distance);
         }
     }
+    return links;
+}
+
+// Odd places are leaves, so the second tree moves all but the top one place on.
+TreeLinks
+GetTwinTreeLinks(uint32_t place, uint32_t size, uint32_t tree)
+{
+    const auto move = [size](uint32_t from, uint32_t by) {
+        return from == 0 ? 0 : (from - 1 + by) % (size - 1) + 1;
+    };
+    TreeLinks links;
+    AddLinks(links, GetInOrderLinks(move(place, tree), size), [&](uint32_t other) {
+        return move(other, size - 1 - tree);
+    });
     return links;
 }
 
@@ -105,14 +151,17 @@ void
 AddRingSteps(Schedule& schedule, const RingPlace& ring, CollectiveKind kind)
 {
     const auto addRounds = [&](Action arrival, uint32_t firstLag) {
-        schedule.Add(2 * (ring.size - 1), [ring, arrival, firstLag](uint32_t i) {
-            const uint32_t lag = firstLag + (i + 1) / 2;
-            const Blocks block{ring.getBlock((ring.place + ring.size - lag) % ring.size),
-                               1,
-                               ring.size};
-            return i % 2 == 0 ? Step{Action::SEND, ring.next, block}
-                              : Step{arrival, ring.previous, block};
-        });
+        schedule.Add(
+            2 * (ring.size - 1),
+            [ring, arrival, firstLag](uint32_t i) {
+                const uint32_t lag = firstLag + (i + 1) / 2;
+                const Blocks block{ring.getBlock((ring.place + ring.size - lag) % ring.size),
+                                   1,
+                                   ring.size};
+                return i % 2 == 0 ? Step{Action::SEND, ring.next, block}
+                                  : Step{arrival, ring.previous, block};
+            },
+            2);
     };
     if (kind != CollectiveKind::ALL_GATHER)
     {
@@ -125,9 +174,8 @@ AddRingSteps(Schedule& schedule, const RingPlace& ring, CollectiveKind kind)
 }
 
 Step
-GetExchangeStep(CollectiveKind kind, uint32_t rank, uint32_t ranks, uint32_t distance, bool isSend)
+GetExchangeStep(CollectiveKind kind, uint32_t rank, uint32_t ranks, uint32_t peer, bool isSend)
 {
-    const uint32_t peer = (isSend ? rank + distance : rank + ranks - distance) % ranks;
     if (isSend)
     {
         return {Action::SEND, peer, {kind == CollectiveKind::ALL_GATHER ? rank : peer, 1, ranks}};

@@ -26,6 +26,10 @@ uint32_t CeilLog2(uint32_t count);
 /// @return The neighbours of a place in a binomial tree whose root is place 0.
 TreeLinks GetBinomialLinks(uint32_t place, uint32_t size);
 
+/// @return Its neighbours in binary tree 0 or 1. Place 0 tops both, and a leaf of one is inside the
+/// other.
+TreeLinks GetTwinTreeLinks(uint32_t place, uint32_t size, uint32_t tree);
+
 /// Adds the neighbours of a place to those of a rank, given the rank at each place.
 void AddLinks(TreeLinks& links,
               const TreeLinks& places,
@@ -59,11 +63,11 @@ struct RingPlace
 /// Appends the rounds of a reduce-scatter, of an all-gather, or of both, as the call needs.
 void AddRingSteps(Schedule& schedule, const RingPlace& ring, CollectiveKind kind);
 
-/// @return The step of an all-to-all, reduce-scatter or all-gather with the peer at a distance.
+/// @return The step of an all-to-all, reduce-scatter or all-gather with a peer.
 Step GetExchangeStep(CollectiveKind kind,
                      uint32_t rank,
                      uint32_t ranks,
-                     uint32_t distance,
+                     uint32_t peer,
                      bool isSend);
 
 } // namespace ns3::rdma

@@ -15,10 +15,22 @@ Schedule::Add(const Step& step)
 }
 
 void
-Schedule::Add(uint32_t count, Generator generator)
+Schedule::Add(uint32_t count, Generator generator, uint32_t period)
 {
-    m_runs.push_back({m_size, std::move(generator)});
+    m_runs.push_back({m_size, std::min(count, period), std::move(generator)});
     m_size += count;
+}
+
+void
+Schedule::AddPeersTo(std::set<uint32_t>& peers) const
+{
+    for (const Run& run : m_runs)
+    {
+        for (uint32_t i = 0; i < run.period; ++i)
+        {
+            peers.insert(run.generator(i).peer);
+        }
+    }
 }
 
 uint32_t
@@ -50,7 +62,7 @@ ScheduledCollective::GetTypeId()
             .SetGroupName("GpuRdma")
             .AddAttribute("Window",
                           "The most slices that a rank works on in each channel, which bounds its "
-                          "memory. The default is NCCL's buffer of 4 MiB in the smallest slices.",
+                          "memory. A library may allow fewer.",
                           UintegerValue(64),
                           MakeUintegerAccessor(&ScheduledCollective::m_window),
                           MakeUintegerChecker<uint32_t>(1, MAX_SLICES));
@@ -73,6 +85,30 @@ ScheduledCollective::OnPrepare()
     }
 }
 
+uint32_t
+ScheduledCollective::CountPaths() const
+{
+    return GetRankCount() > 1 ? GetShape().channels : 1;
+}
+
+uint32_t
+ScheduledCollective::CountLanes() const
+{
+    return std::max<uint32_t>(1, m_schedules.size());
+}
+
+std::set<uint32_t>
+ScheduledCollective::ListPeers() const
+{
+    std::set<uint32_t> peers;
+    for (uint32_t channel = 0; GetRankCount() > 1 && channel < CountPaths(); ++channel)
+    {
+        MakeSchedule(channel).AddPeersTo(peers);
+    }
+    peers.erase(peers.lower_bound(Transfer::SWITCH), peers.end());
+    return peers;
+}
+
 Piece
 ScheduledCollective::GetPiece(const Step& step, uint32_t part) const
 {
@@ -90,7 +126,8 @@ ScheduledCollective::GetNetworkBytes() const
         for (uint32_t i = 0; i < m_schedules[channel].GetSize(); ++i)
         {
             if (const Step step = m_schedules[channel].Get(i);
-                step.action == Transfer::Action::SEND && IsRemote(step.peer))
+                step.action == Transfer::Action::SEND &&
+                (step.peer < Transfer::SWITCH ? IsRemote(step.peer) : IsRemoteSwitch(step.peer)))
             {
                 bytes += GetBytes({RankBuffer::DATA,
                                    step.blocks,
@@ -99,7 +136,7 @@ ScheduledCollective::GetNetworkBytes() const
             }
         }
     }
-    return bytes;
+    return AddFlags(GetTuning().protocol, bytes);
 }
 
 void
@@ -111,7 +148,7 @@ ScheduledCollective::OnEnter()
         for (uint32_t i = 0; i < m_schedules[channel].GetSize(); ++i)
         {
             if (const Step step = m_schedules[channel].Get(i);
-                step.action != Transfer::Action::SEND)
+                step.action != Transfer::Action::SEND && step.peer < Transfer::SWITCH)
             {
                 // The largest slice is the first or the last.
                 Expect(step.peer, GetPiece(step, channel));
@@ -119,7 +156,9 @@ ScheduledCollective::OnEnter()
             }
         }
     }
-    for (uint32_t part = 0; part < std::min(m_parts, m_window * channels); ++part)
+    const uint32_t window =
+        GetTuning().window > 0 ? std::min(GetTuning().window, m_window) : m_window;
+    for (uint32_t part = 0; part < std::min(m_parts, window * channels); ++part)
     {
         m_strands.push_back({part});
     }
@@ -174,6 +213,7 @@ ScheduledCollective::Advance(Strand& strand)
             if (--m_unfinishedParts == 0)
             {
                 Finish();
+                OnLastStep();
             }
             strand = {static_cast<uint32_t>(strand.part + m_strands.size())};
             if (strand.part >= m_parts)
@@ -187,7 +227,10 @@ ScheduledCollective::Advance(Strand& strand)
         if (strand.current.action == Transfer::Action::SEND)
         {
             ++strand.openSends;
-            Send(strand.current.peer, strand.part, GetPiece(strand.current, strand.part));
+            const Piece piece = GetPiece(strand.current, strand.part);
+            strand.current.peer < Transfer::SWITCH
+                ? Send(strand.current.peer, strand.part, piece)
+                : SendToSwitch(strand.current.peer, strand.part, piece);
             continue;
         }
         strand.wait = Strand::Wait::DATA;
@@ -201,14 +244,15 @@ ScheduledCollective::Advance(Strand& strand)
 void
 ScheduledCollective::OnReceive(uint32_t peer, uint32_t label)
 {
-    Strand& strand = GetStrand(label);
-    if (strand.wait != Strand::Wait::DATA || strand.part != label || strand.current.peer != peer)
+    Strand* strand = m_strands.empty() ? nullptr : &GetStrand(label);
+    if (strand == nullptr || strand->wait != Strand::Wait::DATA || strand->part != label ||
+        strand->current.peer != peer)
     {
         m_early.emplace(peer, label);
     }
-    else if (StoreCurrent(strand))
+    else if (StoreCurrent(*strand))
     {
-        Advance(strand);
+        Advance(*strand);
     }
 }
 

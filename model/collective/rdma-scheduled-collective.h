@@ -33,8 +33,13 @@ class Schedule
 
     void Add(const Step& step);
 
-    /// Appends so many steps, which a function gives by their index among them.
-    void Add(uint32_t count, Generator generator);
+    /**
+     * Appends so many steps, which a function gives by their index among them.
+     * @param period After so many, their peers repeat.
+     */
+    void Add(uint32_t count, Generator generator, uint32_t period = UINT32_MAX);
+
+    void AddPeersTo(std::set<uint32_t>& peers) const;
 
     uint32_t GetSize() const;
     Step Get(uint32_t index) const;
@@ -43,6 +48,7 @@ class Schedule
     struct Run
     {
         uint32_t first;
+        uint32_t period;
         Generator generator;
     };
 
@@ -61,6 +67,8 @@ class ScheduledCollective : public SlicedCollective
     static TypeId GetTypeId();
 
     std::optional<uint64_t> GetNetworkBytes() const override;
+    uint32_t CountPaths() const override;
+    std::set<uint32_t> ListPeers() const override;
 
   protected:
     /// How a call is cut. All ranks must agree on it.
@@ -100,6 +108,23 @@ class ScheduledCollective : public SlicedCollective
         Step current{};
     };
 
+    /// Sends a piece to a peer that is a switch.
+    virtual void SendToSwitch(uint32_t /* peer */, uint32_t /* part */, const Piece& /* piece */)
+    {
+    }
+
+    /// @return Whether the network lies between this rank and such a peer.
+    virtual bool IsRemoteSwitch(uint32_t /* peer */) const
+    {
+        return false;
+    }
+
+    /// All its steps are done.
+    virtual void OnLastStep()
+    {
+    }
+
+    uint32_t CountLanes() const override;
     Piece GetPiece(const Step& step, uint32_t part) const;
     Strand& GetStrand(uint32_t part);
     bool TakeEarly(const Strand& strand);

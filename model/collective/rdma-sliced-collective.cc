@@ -40,6 +40,15 @@ SlicedCollective::GetTypeId()
 uint32_t
 SlicedCollective::ChooseChannels(uint64_t messageBytes, uint32_t useful) const
 {
+    const Tuning& tuning = GetTuning();
+    if (tuning.protocol == Protocol::NONE ? tuning.channels > 0 : m_channels == 0)
+    {
+        // Inside an island, a protocol's channels go in step and are simulated as one, but for
+        // those that fill a chain.
+        const bool inStep = tuning.protocol != Protocol::NONE && GetGroup().GetIslandCount() == 1 &&
+                            !HasRoot(GetCall().kind);
+        return inStep ? std::min(tuning.channels, useful) : tuning.channels;
+    }
     return m_channels > 0 ? m_channels
                           : std::clamp<uint64_t>(messageBytes / m_minChannelBytes,
                                                  1,
@@ -47,8 +56,17 @@ SlicedCollective::ChooseChannels(uint64_t messageBytes, uint32_t useful) const
 }
 
 uint32_t
-SlicedCollective::ChooseSlices(uint64_t messageBytes, uint32_t depth) const
+SlicedCollective::ChooseSlices(uint64_t messageBytes, uint32_t depth, uint32_t channels) const
 {
+    if (const Tuning& tuning = GetTuning(); tuning.protocol != Protocol::NONE)
+    {
+        // The slices of all channels must fit a label, beside the bits of a circuit.
+        constexpr uint64_t MOST_SLICES = 1 << 19;
+        const uint64_t bytes = messageBytes * channels / tuning.channels;
+        const uint64_t chunks =
+            std::max<uint64_t>(1, (bytes + tuning.chunkBytes - 1) / tuning.chunkBytes);
+        return std::min(chunks * tuning.chunkSlices, MOST_SLICES);
+    }
     return std::clamp<uint64_t>(
         messageBytes / GetGroup().GetCosts().sliceBytes,
         1,

@@ -23,11 +23,13 @@ class SlicedCollective : public Collective
     static TypeId GetTypeId();
 
   protected:
-    /// @return The Channels attribute, or else as many of the useful ones as such a message fills.
+    /// @return Those that were asked for, or else as many of the useful ones as such a message
+    /// fills.
     uint32_t ChooseChannels(uint64_t messageBytes, uint32_t useful) const;
 
-    /// @return The slices for a channel's message that crosses so many hops one after the other.
-    uint32_t ChooseSlices(uint64_t messageBytes, uint32_t depth) const;
+    /// @return The slices for the message of one of so many channels, which crosses `depth` hops
+    /// one after the other.
+    uint32_t ChooseSlices(uint64_t messageBytes, uint32_t depth, uint32_t channels = 1) const;
 
   private:
     uint32_t m_channels{0};

@@ -5,6 +5,8 @@
 
 #include "ns3/boolean.h"
 #include "ns3/double.h"
+#include "ns3/enum.h"
+#include "ns3/rdma-enum-accessor.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
@@ -14,11 +16,77 @@ namespace ns3::rdma
 NS_OBJECT_ENSURE_REGISTERED(Gpu);
 
 TypeId
+Gpu::AddProtocolAttributes(TypeId tid)
+{
+    return tid
+        .AddAttribute("Generation",
+                      "None, Ampere, Hopper or Blackwell. With one, a job's library is NCCL unless "
+                      "it names another.",
+                      EnumValue(NO_GENERATION),
+                      MakePortableEnumAccessor<Generation>(&Gpu::m_generation),
+                      MakeEnumChecker(NO_GENERATION,
+                                      "None",
+                                      AMPERE,
+                                      "Ampere",
+                                      HOPPER,
+                                      "Hopper",
+                                      BLACKWELL,
+                                      "Blackwell"))
+        .AddAttribute("Ll128Time",
+                      "What the protocol LL128 adds to StepTime.",
+                      StringValue("0s"),
+                      MakeTimeAccessor(&Gpu::m_ll128Time),
+                      MakeTimeChecker(Time(0), Seconds(1000)))
+        .AddAttribute("SimpleTime",
+                      "What the protocol Simple adds to StepTime.",
+                      StringValue("0s"),
+                      MakeTimeAccessor(&Gpu::m_simpleTime),
+                      MakeTimeChecker(Time(0), Seconds(1000)))
+        .AddAttribute("SwitchTime",
+                      "The same for data that a switch has reduced or copied.",
+                      StringValue("0s"),
+                      MakeTimeAccessor(&Gpu::m_switchTime),
+                      MakeTimeChecker(Time(0), Seconds(1000)))
+        .AddAttribute("ProxyTime",
+                      "What any protocol adds to those for data from the network.",
+                      StringValue("0s"),
+                      MakeTimeAccessor(&Gpu::m_proxyTime),
+                      MakeTimeChecker(Time(0), Seconds(1000)))
+        .AddAttribute("PostTime",
+                      "What each slice of a protocol takes of the NIC's time, besides its bytes.",
+                      StringValue("0s"),
+                      MakeTimeAccessor(&Gpu::m_postTime),
+                      MakeTimeChecker(Time(0), Seconds(1000)))
+        .AddAttribute("Ll128ProxyTime",
+                      "What LL128 adds to ProxyTime.",
+                      StringValue("0s"),
+                      MakeTimeAccessor(&Gpu::m_ll128ProxyTime),
+                      MakeTimeChecker(Time(0), Seconds(1000)))
+        .AddAttribute("FlushTime",
+                      "What Simple adds to ProxyTime.",
+                      StringValue("0s"),
+                      MakeTimeAccessor(&Gpu::m_flushTime),
+                      MakeTimeChecker(Time(0), Seconds(1000)))
+
+        .AddAttribute(
+            "ChannelRate",
+            "How fast one channel of a protocol copies, flags included; zero for no limit.",
+            DataRateValue(DataRate(0)),
+            MakeDataRateAccessor(&Gpu::m_channelRate),
+            MakeDataRateChecker())
+        .AddAttribute("NvlsShare",
+                      "The share of NVLink's rate that a protocol gets while the NVSwitch reduces. "
+                      "Zero means that it cannot reduce.",
+                      DoubleValue(0),
+                      MakeDoubleAccessor(&Gpu::m_nvlsShare),
+                      MakeDoubleChecker<double>(0, 1));
+}
+
+TypeId
 Gpu::GetTypeId()
 {
     static TypeId tid =
-        TypeId("ns3::rdma::Gpu")
-            .SetParent<Object>()
+        AddProtocolAttributes(TypeId("ns3::rdma::Gpu").SetParent<Object>())
             .SetGroupName("GpuRdma")
             .AddConstructor<Gpu>()
             .AddAttribute("LaunchTime",
@@ -56,7 +124,8 @@ Gpu::GetTypeId()
                 MakeDoubleChecker<double>(0.001, 1))
             .AddAttribute("SliceSize",
                           "A collective cuts a message only into slices of at least so many bytes. "
-                          "With the default, their headers cost under 0.2%.",
+                          "With the default, their headers cost under 0.2%. Under NCCL it is an "
+                          "eighth of a connection's buffer.",
                           UintegerValue(65536),
                           MakeUintegerAccessor(&Gpu::m_sliceBytes),
                           MakeUintegerChecker<uint64_t>(1))
@@ -73,7 +142,8 @@ Gpu::GetTypeId()
                           MakeDataRateChecker())
             .AddAttribute("RailRelay",
                           "Whether a message for another rail of another server first crosses "
-                          "NVLink to the GPU on that rail, as with NCCL's PXN.",
+                          "NVLink to the GPU on that rail, as with NCCL's PXN. One that has no "
+                          "other way does so in any case.",
                           BooleanValue(false),
                           MakeBooleanAccessor(&Gpu::m_railRelay),
                           MakeBooleanChecker());
@@ -148,23 +218,69 @@ Gpu::GetRooflineSeconds(double flops, double memoryBytes) const
     return std::max(flops / m_peakFlops, rate > 0 ? 8 * memoryBytes / rate : 0);
 }
 
-Tick
-Gpu::ScheduleReduction(uint64_t bytes, Tick now)
+Gpu::Generation
+Gpu::GetGeneration() const
 {
-    return m_reduceRate.GetBitRate() == 0
-               ? now
-               : m_reducer.Take(bytes, static_cast<double>(m_reduceRate.GetBitRate()), now);
+    return m_generation;
+}
+
+DataRate
+Gpu::GetChannelRate() const
+{
+    return m_channelRate;
+}
+
+double
+Gpu::GetNvlsShare() const
+{
+    return m_nvlsShare;
 }
 
 Tick
-Gpu::ScheduleFeed(uint64_t bytes, double nicBitsPerSecond, Tick now)
+Gpu::GetSyncTime(Protocol protocol, bool isFromSwitch) const
+{
+    return isFromSwitch                   ? m_switchTime.GetTimeStep()
+           : protocol == Protocol::LL128  ? m_ll128Time.GetTimeStep()
+           : protocol == Protocol::SIMPLE ? m_simpleTime.GetTimeStep()
+                                          : 0;
+}
+
+Tick
+Gpu::GetProxyTime(Protocol protocol) const
+{
+    return m_proxyTime.GetTimeStep() + (protocol == Protocol::SIMPLE ? m_flushTime.GetTimeStep()
+                                        : protocol == Protocol::LL128
+                                            ? m_ll128ProxyTime.GetTimeStep()
+                                            : 0);
+}
+
+Tick
+Gpu::GetPostTime() const
+{
+    return m_postTime.GetTimeStep();
+}
+
+Tick
+Gpu::ScheduleReduction(uint64_t bytes, bool isFused, Tick now)
+{
+    if (m_reduceRate.GetBitRate() == 0)
+    {
+        return now;
+    }
+    const Tick start = m_reducer.GetStart(now);
+    const Tick end = m_reducer.Take(bytes, static_cast<double>(m_reduceRate.GetBitRate()), now);
+    return isFused ? start : end;
+}
+
+Tick
+Gpu::ScheduleIntake(uint64_t bytes, double nicBitsPerSecond, Tick now)
 {
     if (m_nicShare == 1 || nicBitsPerSecond == 0)
     {
         return now;
     }
-    const Tick start = m_feeder.GetStart(now);
-    m_feeder.Take(bytes, m_nicShare * nicBitsPerSecond, now);
+    const Tick start = m_intake.GetStart(now);
+    m_intake.Take(bytes, m_nicShare * nicBitsPerSecond, now);
     return start;
 }
 

@@ -4,6 +4,8 @@
 #ifndef RDMA_GPU_H
 #define RDMA_GPU_H
 
+#include "rdma-protocol.h"
+
 #include "ns3/data-rate.h"
 #include "ns3/node.h"
 #include "ns3/object.h"
@@ -30,6 +32,15 @@ using GpuSettings = std::map<std::string, Ptr<const AttributeValue>>;
 class Gpu : public Object
 {
   public:
+    /// It decides which of NCCL's tables apply.
+    enum Generation
+    {
+        NO_GENERATION,
+        AMPERE,
+        HOPPER,
+        BLACKWELL,
+    };
+
     static TypeId GetTypeId();
 
     /// @return A host's Gpu, which is made on first use.
@@ -44,21 +55,47 @@ class Gpu : public Object
     DataRate GetCopyRate() const;
     uint64_t GetSliceBytes() const;
     bool RelaysAcrossRails() const;
+    Generation GetGeneration() const;
+    DataRate GetChannelRate() const;
+    double GetNvlsShare() const;
+    Tick GetPostTime() const;
+
+    /// @return What a protocol adds to the step time: for a peer's data, or for a switch's.
+    Tick GetSyncTime(Protocol protocol, bool isFromSwitch) const;
+
+    /// @return What it adds to that for data from the network.
+    Tick GetProxyTime(Protocol protocol) const;
 
     /// @return The time of work that its arithmetic or its memory bounds.
     double GetRooflineSeconds(double flops, double memoryBytes) const;
 
-    /// Takes a turn at reducing. @return When it is over.
-    Tick ScheduleReduction(uint64_t bytes, Tick now);
+    /**
+     * Takes a turn at reducing.
+     * @param isFused It was done as the data came, and so only holds up later data.
+     * @return When it is over.
+     */
+    Tick ScheduleReduction(uint64_t bytes, bool isFused, Tick now);
 
-    /// Takes a turn at handing a message to the NIC. @return When it may start.
-    Tick ScheduleFeed(uint64_t bytes, double nicBitsPerSecond, Tick now);
+    /// Takes a turn at taking a message from the NIC. @return When it is there.
+    Tick ScheduleIntake(uint64_t bytes, double nicBitsPerSecond, Tick now);
 
   private:
     friend class GpuShare;
 
+    static TypeId AddProtocolAttributes(TypeId tid);
+
     Time m_launchTime;
     Time m_stepTime;
+    Time m_ll128Time;
+    Time m_simpleTime;
+    Time m_switchTime;
+    Time m_proxyTime;
+    Time m_ll128ProxyTime;
+    Time m_flushTime;
+    Time m_postTime;
+    DataRate m_channelRate;
+    double m_nvlsShare{0};
+    Generation m_generation{NO_GENERATION};
     Time m_copyLatency;
     DataRate m_reduceRate;
     DataRate m_copyRate;
@@ -68,7 +105,7 @@ class Gpu : public Object
     double m_nicShare{1};
     bool m_railRelay{false};
     SerialResource m_reducer;
-    SerialResource m_feeder;
+    SerialResource m_intake;
     std::map<uint32_t, std::weak_ptr<TimeSlicer>> m_slicers;
 };
 

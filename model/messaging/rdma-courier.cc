@@ -7,6 +7,7 @@
 
 #include "ns3/rdma-hash.h"
 #include "ns3/rdma-link.h"
+#include "ns3/rdma-port-chooser.h"
 
 #include <memory>
 
@@ -52,6 +53,8 @@ Courier::Courier(const Ptr<Node>& host,
     {
         m_nicBitsPerSecond += static_cast<double>(port->GetBitRate());
     }
+    address.leaf =
+        nic.GetPorts().empty() ? 0 : nic.GetPorts().front()->GetPeer().GetNode()->GetId();
     if (const NvLinkDomain& domain = nic.GetNvLinkDomain(); !domain.empty())
     {
         address.server = domain.front();
@@ -87,6 +90,54 @@ Courier::GetMeter() const
     return *m_meter;
 }
 
+Nic&
+Courier::GetNic() const
+{
+    return m_transport->GetNic();
+}
+
+bool
+Courier::IsNear(uint32_t peer) const
+{
+    return m_directory->ranks[peer].server == m_directory->ranks[m_rank].server;
+}
+
+bool
+Courier::HasWayTo(const RankAddress& peer) const
+{
+    return !GetNic().GetPortChooser().FindBuiltWay(peer.node).IsEmpty();
+}
+
+bool
+Courier::Reaches(uint32_t peer) const
+{
+    const RankAddress& address = m_directory->ranks[peer];
+    const std::optional<uint32_t> relay = FindRelay(address);
+    return address.node == m_directory->ranks[m_rank].node ||
+           (relay ? m_directory->ranks[*relay].courier : this)->HasWayTo(address);
+}
+
+Tick
+Courier::ScheduleIntake(uint64_t bytes, Tick now) const
+{
+    return m_gpu->ScheduleIntake(bytes, m_nicBitsPerSecond, now);
+}
+
+uint32_t
+Courier::AddCircuit(uint32_t circuit, Courier& receiver)
+{
+    const auto onMessage = [&receiver, circuit, sender = m_rank](uint32_t,
+                                                                 const WorkCompletion& message) {
+        --receiver.m_balance;
+        Parcel parcel = Parcel::FromMessage(message);
+        parcel.envelope.circuit = circuit;
+        receiver.OnParcel(sender, parcel);
+    };
+    return m_circuitEnds[circuit] =
+               (IsNear(receiver.m_rank) ? receiver.m_nvLink : receiver.m_transport)
+                   ->Listen(1, {onMessage, nullptr});
+}
+
 /// Only a GPU that runs a rank of the job can relay for it.
 std::optional<uint32_t>
 Courier::FindRelay(const RankAddress& peer) const
@@ -94,7 +145,7 @@ Courier::FindRelay(const RankAddress& peer) const
     const RankAddress& own = m_directory->ranks[m_rank];
     const NvLinkDomain& domain = m_transport->GetNic().GetNvLinkDomain();
     if (peer.server == own.server || peer.rail == own.rail || peer.rail >= domain.size() ||
-        !m_gpu->RelaysAcrossRails())
+        (!m_gpu->RelaysAcrossRails() && HasWayTo(peer)))
     {
         return std::nullopt;
     }
@@ -120,7 +171,8 @@ Courier::Send(const Envelope& envelope)
                        (rate > 0 ? m_copier.Take(envelope.bytes, rate, now) : now) +
                            m_gpu->GetCopyLatency());
     }
-    else if (const std::optional<uint32_t> relay = FindRelay(peer))
+    else if (const std::optional<uint32_t> relay =
+                 envelope.circuit == 0 ? FindRelay(peer) : std::nullopt)
     {
         Forward({envelope, Parcel::Leg::TO_RELAY}, *relay);
     }
@@ -141,23 +193,6 @@ Courier::OnCopied(const Envelope& envelope, Tick /* now */)
     }
 }
 
-void
-Courier::Forward(const Parcel& parcel, uint32_t next)
-{
-    const Tick now = GetNowTicks();
-    if (parcel.envelope.kind == EnvelopeKind::DATA &&
-        m_directory->ranks[next].server != m_directory->ranks[m_rank].server)
-    {
-        if (const Tick start = m_gpu->ScheduleFeed(parcel.envelope.bytes, m_nicBitsPerSecond, now);
-            start > now || !m_feeding.IsEmpty())
-        {
-            m_feeding.Push(m_transport->GetNic().GetNode(), {parcel, next}, start);
-            return;
-        }
-    }
-    Post({parcel, next}, now);
-}
-
 uint32_t
 Courier::CountStripesTo(uint32_t peer) const
 {
@@ -168,17 +203,19 @@ Courier::CountStripesTo(uint32_t peer) const
 }
 
 Courier::Route&
-Courier::GetRoute(uint32_t next)
+Courier::GetRoute(uint32_t next, uint32_t circuit)
 {
-    Route& route = m_routes[next];
+    Route& route = m_routes[circuit != 0 ? MAX_RANKS + circuit : next];
     if (!route.connections.empty())
     {
         return route;
     }
     const RankAddress& peer = m_directory->ranks[next];
     route.courier = this;
-    const bool isNear = peer.server == m_directory->ranks[m_rank].server;
-    const uint32_t count = isNear ? peer.nvLinkConnections : CountStripesTo(next);
+    const bool isNear = IsNear(next);
+    const uint32_t count = circuit != 0 ? 1
+                           : isNear     ? peer.nvLinkConnections
+                                        : CountStripesTo(next);
     for (uint32_t i = 0; i < count; ++i)
     {
         // A job's paths must not depend on what else runs, or it could not be compared with itself.
@@ -189,18 +226,20 @@ Courier::GetRoute(uint32_t next)
         const auto handler = [&route, next, i](const WorkCompletion& completion) {
             route.courier->OnCompletion(next, route, i, completion);
         };
+        const uint32_t number = circuit != 0 ? m_circuitEnds.at(circuit)
+                                : isNear     ? peer.firstNvLinkConnection + index
+                                             : peer.firstConnection + m_rank * m_stripeNumbers + i;
         route.connections.push_back(
-            isNear ? m_nvLink->Connect({peer.node, peer.firstNvLinkConnection + index, 0},
+            isNear ? m_nvLink->Connect({peer.node, number, 0},
                                        {std::nullopt, nullptr, std::nullopt, std::nullopt, stripe},
                                        handler)
-                   : m_transport->Connect(
-                         {peer.node, peer.firstConnection + m_rank * m_stripeNumbers + i, 0},
-                         {std::nullopt,
-                          m_meter,
-                          pathKey,
-                          std::nullopt,
-                          m_options.port.value_or(stripe)},
-                         handler));
+                   : m_transport->Connect({peer.node, number, 0},
+                                          {std::nullopt,
+                                           m_meter,
+                                           pathKey,
+                                           std::nullopt,
+                                           m_options.port.value_or(stripe)},
+                                          handler));
     }
     if (count > 1)
     {
@@ -210,21 +249,20 @@ Courier::GetRoute(uint32_t next)
 }
 
 void
-Courier::Post(const Dispatch& dispatch, Tick /* now */)
+Courier::Forward(const Parcel& parcel, uint32_t next)
 {
-    Route& route = GetRoute(dispatch.next);
-    const Envelope& envelope = dispatch.parcel.envelope;
+    const Envelope& envelope = parcel.envelope;
+    Route& route = GetRoute(next, envelope.circuit);
     const bool isData = envelope.kind == EnvelopeKind::DATA;
     if (isData)
     {
-        route.open.Push(dispatch.parcel);
+        route.open.Push(parcel);
     }
     const uint64_t stripes = isData ? route.connections.size() : 1;
     for (uint64_t i = 0; i < stripes; ++i)
     {
         ++m_openWrites;
-        route.connections[i]->Post(
-            dispatch.parcel.ToRequest(GetEvenPart(envelope.bytes, stripes, i)));
+        route.connections[i]->Post(parcel.ToRequest(GetEvenPart(envelope.bytes, stripes, i)));
     }
 }
 
@@ -329,7 +367,6 @@ Courier::Disconnect()
     m_connected = false;
     m_openWrites = 0;
     m_copying.Clear();
-    m_feeding.Clear();
     for (const auto& [next, route] : m_routes)
     {
         for (const Ptr<Connection>& connection : route.connections)
@@ -342,7 +379,7 @@ Courier::Disconnect()
 bool
 Courier::IsSending() const
 {
-    return m_openWrites > 0 || !m_copying.IsEmpty() || !m_feeding.IsEmpty();
+    return m_openWrites > 0 || !m_copying.IsEmpty();
 }
 
 int64_t

@@ -59,6 +59,24 @@ class Courier
     /// @return What all its connections over the network count their bytes in.
     JobMeter& GetMeter() const;
 
+    /// @return Whether a rank is on this server.
+    bool IsNear(uint32_t peer) const;
+
+    /// @return Whether the fabric as built leads to a rank, maybe through a relay.
+    bool Reaches(uint32_t peer) const;
+
+    Nic& GetNic() const;
+
+    /// @return When data from the network can be used, under the Gpu's NicShare.
+    Tick ScheduleIntake(uint64_t bytes, Tick now) const;
+
+    /**
+     * Before the run, sets a circuit aside: a connection that carries only the envelopes that name
+     * it, so that switches can tell its packets.
+     * @return The queue pair number at which it ends.
+     */
+    uint32_t AddCircuit(uint32_t circuit, Courier& receiver);
+
     /// Sends an envelope to any rank, this one included.
     void Send(const Envelope& envelope);
 
@@ -89,17 +107,11 @@ class Courier
         std::unique_ptr<StripeCounter> stripes; ///< Null with one connection.
     };
 
-    struct Dispatch
-    {
-        Parcel parcel;
-        uint32_t next;
-    };
-
+    bool HasWayTo(const RankAddress& peer) const;
     std::optional<uint32_t> FindRelay(const RankAddress& peer) const;
     void Forward(const Parcel& parcel, uint32_t next);
-    void Post(const Dispatch& dispatch, Tick now);
     uint32_t CountStripesTo(uint32_t peer) const;
-    Route& GetRoute(uint32_t next);
+    Route& GetRoute(uint32_t next, uint32_t circuit);
     void OnCopied(const Envelope& envelope, Tick now);
     void OnCompletion(uint32_t next,
                       Route& route,
@@ -122,11 +134,11 @@ class Courier
     double m_nicBitsPerSecond{0};
     uint32_t m_stripeNumbers; ///< Set aside for each peer over the network.
 
-    std::map<uint32_t, Route> m_routes;
+    std::map<uint32_t, Route> m_routes; ///< By rank, and past those by circuit.
+    std::map<uint32_t, uint32_t> m_circuitEnds;
     std::map<uint32_t, StripeCounter> m_arriving;
     SerialResource m_copier;
     DelayLine<Courier, Envelope> m_copying{this, &Courier::OnCopied};
-    DelayLine<Courier, Dispatch> m_feeding{this, &Courier::Post};
     uint64_t m_openWrites{0};
     uint64_t m_copiedBytes{0};
     uint64_t m_completedBytes{0};

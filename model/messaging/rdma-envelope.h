@@ -32,6 +32,7 @@ struct Envelope
     uint32_t peer;  ///< The rank at the other end.
     uint32_t label; ///< Names it within the call.
     EnvelopeKind kind;
+    uint32_t circuit{0}; ///< Unless zero, it takes that circuit of the Courier. Not on the wire.
 };
 
 /// One leg of an envelope's way. On the wire it is a WRITE's address and immediate data.

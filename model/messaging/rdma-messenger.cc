@@ -63,6 +63,85 @@ Messenger::FindMailbox(uint64_t tag) const
     return exchange != m_exchanges.end() ? exchange->second.mailbox : nullptr;
 }
 
+ChannelSet*
+Messenger::FindChannels(uint64_t tag) const
+{
+    const auto exchange = m_exchanges.find(tag);
+    return exchange != m_exchanges.end() ? exchange->second.channels.get() : nullptr;
+}
+
+void
+Messenger::SetChannels(uint64_t tag, const ChannelSetup& setup)
+{
+    std::unique_ptr<ChannelSet>& channels = m_exchanges[tag].channels;
+    if (channels)
+    {
+        return;
+    }
+    const auto getRate = [](const std::vector<Ptr<Port>>& ports) {
+        double rate = 0;
+        for (const Ptr<Port>& port : ports)
+        {
+            rate += static_cast<double>(port->GetBitRate());
+        }
+        return rate;
+    };
+    const Nic& nic = m_courier->GetNic();
+    channels = std::make_unique<ChannelSet>(setup,
+                                            m_courier->GetGpu(),
+                                            getRate(nic.GetNvLinkPorts()),
+                                            getRate(nic.GetPorts()));
+}
+
+Tick
+Messenger::GetEmptyTime(uint64_t tag) const
+{
+    const ChannelSet* channels = FindChannels(tag);
+    return channels != nullptr ? channels->GetEmptyTime() : 0;
+}
+
+void
+Messenger::TakeTurn(uint32_t key, std::function<void()> start)
+{
+    std::list<std::function<void()>>& line = m_turns[key];
+    line.push_back(std::move(start));
+    if (line.size() == 1)
+    {
+        line.front()();
+    }
+}
+
+void
+Messenger::EndTurn(uint32_t key)
+{
+    std::list<std::function<void()>>& line = m_turns.at(key);
+    line.pop_front();
+    if (!line.empty())
+    {
+        line.front()();
+    }
+}
+
+void
+Messenger::Schedule(Tick due, Event::Handler handler, const Envelope& message)
+{
+    if (!m_timer.IsBound())
+    {
+        m_timer.Bind<&Messenger::OnDue>(m_host, this);
+    }
+    m_events.push({due, m_eventCount++, handler, message});
+    m_timer.Set(m_events.top().due);
+}
+
+void
+Messenger::OnDue(Tick /* now */)
+{
+    const Event event = m_events.top();
+    m_events.pop();
+    m_timer.Set(m_events.empty() ? NEVER : m_events.top().due);
+    (this->*event.handler)(event.message);
+}
+
 void
 Messenger::Open(uint64_t tag, Mailbox& mailbox)
 {
@@ -73,7 +152,7 @@ Messenger::Open(uint64_t tag, Mailbox& mailbox)
         // The mailbox may close itself on any message.
         if (FindMailbox(tag) != nullptr)
         {
-            mailbox.OnMessage(message);
+            Hand(message);
         }
     }
 }
@@ -104,6 +183,37 @@ Messenger::Send(const Envelope& envelope)
 void
 Messenger::Put(const Envelope& envelope)
 {
+    ChannelSet* channels =
+        envelope.kind == EnvelopeKind::DATA ? FindChannels(envelope.tag) : nullptr;
+    if (channels == nullptr)
+    {
+        Dispatch(envelope);
+    }
+    else if (channels->TakeSlot(envelope))
+    {
+        Pace(*channels, envelope);
+    }
+}
+
+void
+Messenger::Pace(ChannelSet& channels, const Envelope& message)
+{
+    Schedule(channels.ScheduleChannel(message, GetNowTicks()),
+             m_courier->IsNear(message.peer) ? &Messenger::PaceNvLink : &Messenger::Dispatch,
+             message);
+}
+
+void
+Messenger::PaceNvLink(const Envelope& message)
+{
+    Schedule(FindChannels(message.tag)->ScheduleNvLink(message, GetNowTicks()),
+             &Messenger::Dispatch,
+             message);
+}
+
+void
+Messenger::Dispatch(const Envelope& envelope)
+{
     if (m_handlers.trace != nullptr && !m_handlers.trace->IsEmpty() &&
         envelope.kind == EnvelopeKind::DATA)
     {
@@ -124,16 +234,18 @@ bool
 Messenger::Reduce(const Envelope& message)
 {
     const Tick now = GetNowTicks();
-    const Tick end = m_courier->GetGpu().ScheduleReduction(message.bytes, now);
+    const Tick end = m_courier->GetGpu().ScheduleReduction(message.bytes,
+                                                           FindChannels(message.tag) != nullptr,
+                                                           now);
     if (end > now)
     {
-        m_reducing.Push(m_host, message, end);
+        Schedule(end, &Messenger::OnReduced, message);
     }
     return end == now;
 }
 
 void
-Messenger::OnReduced(const Envelope& message, Tick /* now */)
+Messenger::OnReduced(const Envelope& message)
 {
     if (Mailbox* mailbox = FindMailbox(message.tag))
     {
@@ -154,21 +266,46 @@ Messenger::OnArrival(const Envelope& envelope)
             Put(held);
         }
     }
-    else if (const Tick wait = m_courier->GetGpu().GetStepTime();
-             wait > 0 && envelope.kind == EnvelopeKind::DATA)
+    else if (envelope.kind != EnvelopeKind::DATA)
     {
-        m_arriving.Push(m_host, envelope, now + wait);
+        Hand(envelope);
+    }
+    else if (const Tick due = m_courier->GetGpu().GetStepTime() +
+                              (m_courier->IsNear(envelope.peer)
+                                   ? now
+                                   : m_courier->ScheduleIntake(envelope.bytes, now));
+             due > now || (!m_events.empty() && m_events.top().due == now))
+    {
+        Schedule(due, &Messenger::Hand, envelope);
     }
     else
     {
-        Hand(envelope, now);
+        Hand(envelope);
     }
 }
 
 void
-Messenger::Hand(const Envelope& envelope, Tick /* now */)
+Messenger::Use(const Envelope& message)
+{
+    if (Mailbox* mailbox = FindMailbox(message.tag))
+    {
+        mailbox->OnMessage(message);
+    }
+}
+
+void
+Messenger::Hand(const Envelope& envelope)
 {
     Exchange& exchange = m_exchanges[envelope.tag];
+    if (exchange.mailbox != nullptr && exchange.channels && envelope.kind == EnvelopeKind::DATA)
+    {
+        Schedule(exchange.channels->ScheduleUse(envelope,
+                                                m_courier->IsNear(envelope.peer),
+                                                GetNowTicks()),
+                 &Messenger::Use,
+                 envelope);
+        return;
+    }
     if (exchange.mailbox != nullptr)
     {
         exchange.mailbox->OnMessage(envelope);
@@ -191,6 +328,13 @@ Messenger::OnDelivery(const Envelope& envelope)
         oldest->second.end = GetNowTicks();
         (*m_handlers.trace)(m_traced.extract(oldest).mapped());
     }
+    if (ChannelSet* channels = FindChannels(envelope.tag))
+    {
+        if (const std::optional<Envelope> next = channels->FreeSlot(envelope))
+        {
+            Pace(*channels, *next);
+        }
+    }
     if (Mailbox* mailbox = FindMailbox(envelope.tag))
     {
         mailbox->OnSent(envelope.peer, envelope.label);
@@ -207,15 +351,16 @@ void
 Messenger::Disconnect()
 {
     m_exchanges.clear();
-    m_arriving.Clear();
-    m_reducing.Clear();
+    m_turns.clear();
+    m_events = {};
+    m_timer.Unbind();
     m_courier->Disconnect();
 }
 
 bool
 Messenger::IsBusy() const
 {
-    return m_courier->IsSending() || !m_arriving.IsEmpty() || !m_reducing.IsEmpty();
+    return m_courier->IsSending() || !m_events.empty();
 }
 
 } // namespace ns3::rdma

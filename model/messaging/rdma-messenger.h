@@ -4,18 +4,21 @@
 #ifndef RDMA_MESSENGER_H
 #define RDMA_MESSENGER_H
 
+#include "rdma-channel-set.h"
 #include "rdma-courier.h"
 #include "rdma-envelope.h"
 #include "rdma-rank-directory.h"
 
-#include "ns3/rdma-delay-line.h"
+#include "ns3/rdma-node-timer.h"
 #include "ns3/rdma-verbs.h"
 #include "ns3/traced-callback.h"
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
+#include <queue>
 #include <tuple>
 #include <vector>
 
@@ -55,6 +58,16 @@ class Messenger : public Object, private Courier::Client
     /// @return Whether data of this size waits for an invitation.
     bool IsLarge(uint64_t bytes) const;
 
+    /// Puts a tag's data under a protocol, before it is opened or sent.
+    void SetChannels(uint64_t tag, const ChannelSetup& setup);
+
+    /// @return A time before which a tag's data is not all in its place; it may be past.
+    Tick GetEmptyTime(uint64_t tag) const;
+
+    /// Calls a function once all those that were given with this key before have ended their turn.
+    void TakeTurn(uint32_t key, std::function<void()> start);
+    void EndTurn(uint32_t key);
+
     /// Gives a tag a mailbox, and hands it the messages that came early.
     void Open(uint64_t tag, Mailbox& mailbox);
 
@@ -91,13 +104,37 @@ class Messenger : public Object, private Courier::Client
         Mailbox* mailbox{nullptr};
         std::vector<Envelope> early;
         std::map<uint32_t, Peer> peers;
+        std::unique_ptr<ChannelSet> channels; ///< Null with no protocol.
+    };
+
+    /// Something that becomes of a message later. Those of one instant keep their order.
+    struct Event
+    {
+        using Handler = void (Messenger::*)(const Envelope& message);
+
+        Tick due;
+        uint64_t number;
+        Handler handler;
+        Envelope message;
+
+        bool operator<(const Event& other) const
+        {
+            return std::tie(due, number) > std::tie(other.due, other.number);
+        }
     };
 
     void OnArrival(const Envelope& envelope) override;
     void OnDelivery(const Envelope& envelope) override;
     void OnFailure(uint32_t peer, CompletionStatus status) override;
-    void Hand(const Envelope& envelope, Tick now);
-    void OnReduced(const Envelope& message, Tick now);
+    void Schedule(Tick due, Event::Handler handler, const Envelope& message);
+    void OnDue(Tick now);
+    void Pace(ChannelSet& channels, const Envelope& message);
+    void PaceNvLink(const Envelope& message);
+    void Dispatch(const Envelope& envelope);
+    void Hand(const Envelope& envelope);
+    void Use(const Envelope& message);
+    void OnReduced(const Envelope& message);
+    ChannelSet* FindChannels(uint64_t tag) const;
     Mailbox* FindMailbox(uint64_t tag) const;
 
     Node* m_host;
@@ -107,8 +144,10 @@ class Messenger : public Object, private Courier::Client
     std::map<uint64_t, Exchange> m_exchanges;
     /// By tag, peer and label; only while the trace has a sink.
     std::multimap<std::tuple<uint64_t, uint32_t, uint32_t>, MessageRecord> m_traced;
-    DelayLine<Messenger, Envelope> m_arriving{this, &Messenger::Hand};
-    DelayLine<Messenger, Envelope> m_reducing{this, &Messenger::OnReduced};
+    std::map<uint32_t, std::list<std::function<void()>>> m_turns;
+    std::priority_queue<Event> m_events;
+    uint64_t m_eventCount{0};
+    NodeTimer m_timer;
 };
 
 } // namespace ns3::rdma

@@ -30,7 +30,8 @@ struct RankAddress
     uint32_t firstNvLinkConnection;
     uint32_t ports; ///< To the network; at least 1.
     uint32_t nvLinkConnections;
-    Courier* courier; ///< For ranks of the same node alone.
+    Courier* courier; ///< In the run, for ranks of the same node alone.
+    uint32_t leaf{0}; ///< The node at the other end of its first port.
 };
 
 /// @return How many connections join two ranks over the network: at least `queuePairs`, and equally

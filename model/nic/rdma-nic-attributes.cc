@@ -142,6 +142,36 @@ AddRetryAttributes(TypeId tid)
 }
 
 TypeId
+AddBusAttributes(TypeId tid)
+{
+    return tid
+        .AddAttribute("PcieRate",
+                      "The payload that the NIC reads from memory per second; zero for no limit. "
+                      "Sixteen lanes of PCIe 4 give about 230 Gb/s.",
+                      DataRateValue(DataRate(0)),
+                      InCore(MakeDataRateAccessor(&NicCore::pcieRate)),
+                      MakeDataRateChecker())
+        .AddAttribute("DmaLatency",
+                      "What a request that is larger than InlineSize waits for its first bytes, on "
+                      "top of Latency. Real NICs take about 700 ns.",
+                      StringValue("0s"),
+                      InCore(MakeTimeAccessor(&NicCore::dmaLatency)),
+                      MakeTimeChecker(Time(0)))
+        .AddAttribute("InlineSize",
+                      "The most bytes that come with a request itself. The default is that of "
+                      "perftest's latency tests.",
+                      UintegerValue(220),
+                      InCore(MakeUintegerAccessor(&NicCore::inlineBytes)),
+                      MakeUintegerChecker<uint64_t>())
+        .AddAttribute("DmaEngines",
+                      "How many requests fetch their first 4 KiB side by side. That share of its "
+                      "time adds to the gap of MessageRate.",
+                      UintegerValue(4),
+                      InCore(MakeUintegerAccessor(&NicCore::dmaEngines)),
+                      MakeUintegerChecker<uint32_t>(1));
+}
+
+TypeId
 AddTraceSources(TypeId tid)
 {
     return tid
@@ -179,7 +209,8 @@ TypeId
 Nic::GetTypeId()
 {
     static TypeId tid =
-        AddTraceSources(AddRetryAttributes(TypeId("ns3::rdma::Nic").SetParent<Object>()))
+        AddTraceSources(
+            AddBusAttributes(AddRetryAttributes(TypeId("ns3::rdma::Nic").SetParent<Object>())))
             .SetGroupName("GpuRdma")
             .AddConstructor<Nic>()
             .AddAttribute(

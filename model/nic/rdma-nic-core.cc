@@ -101,17 +101,38 @@ NicCore::CreateDatagramQueuePair(const Ptr<CompletionQueue>& completions)
     return queuePair;
 }
 
-Tick
-NicCore::ScheduleMessage(Tick now)
+long double
+NicCore::GetBusTicks(uint64_t bytes) const
 {
-    const Tick fetched = now + latency.GetTimeStep();
+    return pcieRate.GetBitRate() > 0 ? 8.0L * bytes * ticksPerSecond / pcieRate.GetBitRate() : 0;
+}
+
+Tick
+NicCore::ScheduleMessage(Tick now, uint64_t bytes)
+{
+    // The largest read of PCIe. The rest comes while that is sent.
+    constexpr uint64_t FIRST_READ = 4096;
+    const bool isInline = bytes <= inlineBytes;
+    const long double onBus = isInline ? 0 : GetBusTicks(std::min(bytes, FIRST_READ));
+    const Tick fetched = now + latency.GetTimeStep() + (isInline ? 0 : dmaLatency.GetTimeStep()) +
+                         (onBus > 0 ? std::llround(onBus) : 0);
     if (messageRate == 0)
     {
         return fetched;
     }
     const long double start = std::max<long double>(fetched, m_nextMessage);
-    m_nextMessage = start + static_cast<long double>(ticksPerSecond) / messageRate;
+    m_nextMessage =
+        start + static_cast<long double>(ticksPerSecond) / messageRate + onBus / dmaEngines;
     return std::llround(start);
+}
+
+// It reads ahead by a packet, so that the bus and the link work at once.
+Tick
+NicCore::TakeBus(uint32_t bytes, Tick now)
+{
+    const long double ticks = GetBusTicks(bytes);
+    m_busFree = std::max(m_busFree, now - ticks) + ticks;
+    return std::llround(m_busFree);
 }
 
 uint32_t

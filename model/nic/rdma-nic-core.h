@@ -34,6 +34,10 @@ struct NicSettings
     uint32_t queueDepth{0};
     uint32_t maxOutstandingReads{0};
     uint64_t messageRate{0};
+    DataRate pcieRate;
+    Time dmaLatency;
+    uint64_t inlineBytes{0};
+    uint32_t dmaEngines{1};
     Time latency;
     Time rnrTimer;
     Time ackTimeout;
@@ -94,7 +98,10 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     void SendCnp(Port& port, const Frame& trigger, Tick delay, Tick now);
 
     /// As Nic::ScheduleMessage().
-    Tick ScheduleMessage(Tick now);
+    Tick ScheduleMessage(Tick now, uint64_t bytes);
+    /// A packet with so much payload leaves. @return When the bus has the next one ready.
+    Tick TakeBus(uint32_t bytes, Tick now);
+    long double GetBusTicks(uint64_t bytes) const;
     AckTimeout GetAckTimeout(bool expectsLoss, const CongestionControl& control) const;
     /// @return That of the algorithm's path if it has looked that up, and else the fabric's
     /// longest.
@@ -164,6 +171,7 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     NodeTimer m_cnpTimer;
     uint32_t m_nextNumber{FIRST_NUMBER};
     long double m_nextMessage{0}; ///< In ticks, with the fraction carried.
+    long double m_busFree{0};
 };
 
 } // namespace ns3::rdma

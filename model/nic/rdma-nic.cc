@@ -295,9 +295,9 @@ Nic::ReserveQueuePairs(uint32_t count, AcceptHandler accept)
 }
 
 Tick
-Nic::ScheduleMessage(Tick now)
+Nic::ScheduleMessage(Tick now, uint64_t bytes)
 {
-    return m_core->ScheduleMessage(now);
+    return m_core->ScheduleMessage(now, bytes);
 }
 
 } // namespace ns3::rdma

@@ -89,8 +89,9 @@ class Nic : public Object
     /// @return A new queue pair with a number from ReserveQueuePairs().
     Ptr<QueuePair> CreateQueuePair(const Ptr<CompletionQueue>& completions, uint32_t number);
 
-    /// Takes a turn under the latency and the message rate. @return When the message may start.
-    Tick ScheduleMessage(Tick now);
+    /// Takes a turn under the latencies and the message rate, given the bytes to read from memory.
+    /// @return When the message may start.
+    Tick ScheduleMessage(Tick now, uint64_t bytes = 0);
 
     /// Takes over a port of the same node.
     void AddPort(const Ptr<Port>& port);

@@ -128,7 +128,11 @@ QueuePairBase::PostSend(const WorkRequest& request)
     {
         SetFailed();
     }
-    else if (const Tick start = m_overNvLink ? now : m_nic->ScheduleMessage(now);
+    else if (const Tick start =
+                 m_overNvLink
+                     ? now
+                     : m_nic->ScheduleMessage(now,
+                                              request.opcode == Opcode::READ ? 0 : request.bytes);
              start > now || !m_fetching.IsEmpty())
     {
         m_fetching.Push(m_nic->node, request, start);

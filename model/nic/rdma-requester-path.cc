@@ -53,6 +53,7 @@ Requester::Requester(QueuePair& queuePair, const RestingRequester& rest)
     }
     m_timeout = m_nic.GetAckTimeout(rest.expectsLoss || ExpectsLoss(), *m_control);
     m_rate = m_lineRate;
+    m_takesBus = m_nic.pcieRate.GetBitRate() > 0;
 }
 
 std::optional<RestingRequester>

@@ -215,6 +215,10 @@ Requester::Send(Tick now)
             m_queuePair.m_resendHandler();
         }
     }
+    if (m_takesBus && !IsOnNvLink())
+    {
+        m_notBefore = std::max(m_notBefore, m_nic.TakeBus(frame.payloadBytes, now));
+    }
     m_pacer.OnSend(now, frame.wireBytes);
     m_control->OnSend(frame.wireBytes);
     Update(now);

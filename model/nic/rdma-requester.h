@@ -133,6 +133,7 @@ class Requester : public Sender
     uint64_t m_ackAskedUpTo{0}; ///< One past the last packet that asked for an ACK.
     bool m_hasRecovered;
     bool m_resending{false};
+    bool m_takesBus{false};
     bool m_leaving{false};   ///< It awaits its ACKs, to move to the claimed port.
     bool m_recutting{false}; ///< It has asked how many packets of the old size arrived.
     Retry m_retry{Retry::NONE};

@@ -194,12 +194,15 @@ StreamConnection::Start(const WorkRequest& request, Tick now)
     const Operation operation = request.opcode == Opcode::READ ? Operation::READ_REQUEST
                                 : IsSend(request.opcode)       ? Operation::SEND
                                                                : Operation::WRITE;
-    m_outgoing.Push(
-        {operation,
-         request.bytes,
-         request.immediate,
-         m_transport.m_traits.offloaded ? m_transport.GetNic().ScheduleMessage(now) : now,
-         operation == Operation::WRITE ? request.address : 0});
+    m_outgoing.Push({operation,
+                     request.bytes,
+                     request.immediate,
+                     m_transport.m_traits.offloaded
+                         ? m_transport.GetNic().ScheduleMessage(
+                               now,
+                               request.opcode == Opcode::READ ? 0 : request.bytes)
+                         : now,
+                     operation == Operation::WRITE ? request.address : 0});
     m_pumpTimer.Set(now);
 }
 

@@ -3,10 +3,9 @@
 
 #include "rdma-job-plan.h"
 
+#include "rdma-call-planner.h"
 #include "rdma-workload.h"
 
-#include "ns3/rdma-algorithm-choice.h"
-#include "ns3/rdma-fork.h"
 #include "ns3/rdma-memory-limit.h"
 #include "ns3/rdma-setup-error.h"
 
@@ -182,9 +181,13 @@ class JobPlan::Matcher
 
     static std::string GetAlgorithm(const PlannedCall& call)
     {
-        return call.task->algorithm.IsTypeIdSet()
-                   ? " by " + call.task->algorithm.GetTypeId().GetName()
-                   : "";
+        const CollectiveTask& task = *call.task;
+        const LibraryWishes& wishes = task.wishes;
+        return Concat(task.algorithm.IsTypeIdSet() ? " by " + task.algorithm.GetTypeId().GetName()
+                                                   : "",
+                      wishes.tuner ? " of " + wishes.tuner->GetName() : "",
+                      wishes.protocol != Protocol::NONE ? " with " + ToString(wishes.protocol) : "",
+                      wishes.channels > 0 ? Concat(" on ", wishes.channels, " channels") : "");
     }
 
     static std::string Describe(const PlannedCall& call)
@@ -240,33 +243,19 @@ JobPlan::JobPlan(JobSettings settings, RankGraphs graphs, uint32_t ranks)
 }
 
 void
-JobPlan::Place(const RankDirectory& directory, const GroupCosts& costs)
+JobPlan::Place(const RankDirectory& directory, const GroupCosts& costs, const Reach& reach)
 {
+    CallPlanner planner(m_settings, reach, m_tunings);
     for (std::vector<uint32_t>& members : std::exchange(m_members, {}))
     {
-        m_groups.emplace_back(std::move(members), directory, costs);
+        m_groups.push_back(
+            planner.MakeGroup(std::move(members), directory, costs, m_groups.size()));
     }
-    std::map<TypeId, Ptr<const Collective>> chosen;
-    std::unordered_map<const CollectiveTask*, Ptr<const Collective>> named;
     for (PlannedCall& call : m_calls)
     {
-        const CollectiveTask& task = *call.task;
-        const bool isNamed = task.algorithm.IsTypeIdSet();
-        const TypeId type =
-            isNamed ? task.algorithm.GetTypeId() : ChooseAlgorithm(task.call, m_groups[call.group]);
-        Ptr<const Collective>& prototype = isNamed ? named[&task] : chosen[type];
-        if (!prototype)
-        {
-            prototype =
-                (isNamed ? task.algorithm : ObjectFactory(type.GetName())).Create<Collective>();
-            ForkExactly(*prototype); // Refuses a subclass with no Fork() before the run.
-        }
-        if (!prototype->Computes(task.call.kind))
-        {
-            throw SetupError(type.GetName(), " cannot compute ", ToString(task.call.kind));
-        }
-        call.algorithm = prototype;
+        planner.Plan(call, m_groups[call.group]);
     }
+    planner.CheckAlgorithmsAreUsed();
 }
 
 const JobSettings&

@@ -27,7 +27,12 @@ struct JobSettings
     MessagingOptions messaging{};
     bool learnsVolume{false};  ///< Job tags take a phase's volume from the last iteration.
     bool hasHostPerNic{false}; ///< A rank's NICs are hosts of their own, and not its host's ports.
+    LibraryWishes wishes{};
+    std::map<CollectiveKind, ObjectFactory> algorithms{}; ///< For the calls that name none.
 };
+
+/// Whether one rank of a job can send to another.
+using Reach = std::function<bool(uint32_t from, uint32_t to)>;
 
 /**
  * @ingroup gpu-rdma
@@ -57,13 +62,19 @@ class JobPlan
         uint32_t group;
         Ptr<const Collective> algorithm{}; ///< Set by Place().
         const MessageTask* send{nullptr};  ///< If the call is a message; `step` is then its number.
+        const Tuning* tuning{nullptr};     ///< Set by Place().
+        uint32_t channels{0};
     };
 
     /// @throws SetupError naming a rank that never joins a call, or joins it with other arguments.
     JobPlan(JobSettings settings, RankGraphs graphs, uint32_t ranks);
 
-    /// Lays out the groups and chooses the algorithms, once all ranks have an address.
-    void Place(const RankDirectory& directory, const GroupCosts& costs);
+    /**
+     * Lays out the groups and chooses the algorithms, once all ranks have an address.
+     * @param reach Empty if every rank reaches every other.
+     * @throws SetupError naming a call that cannot run there.
+     */
+    void Place(const RankDirectory& directory, const GroupCosts& costs, const Reach& reach = {});
 
     const JobSettings& GetSettings() const;
     uint32_t GetRankCount() const;
@@ -99,6 +110,7 @@ class JobPlan
     uint32_t m_nics{1};
     RankLists m_members; ///< By group.
     std::vector<Group> m_groups;
+    std::deque<Tuning> m_tunings;
 };
 
 } // namespace ns3::rdma

@@ -92,7 +92,7 @@ JobRank::AddNic(const Ptr<Node>& host, const std::shared_ptr<RankDirectory>& dir
         *m_plan,
         RankNic::Site{GetNode(), host, m_rank, static_cast<uint32_t>(m_nics.size()), directory},
         RankNic::Handlers{
-            [this](uint64_t tag, bool hasInvited) { OnLeave(tag, hasInvited); },
+            [this](uint64_t tag, bool hasInvited, Tick end) { OnLeave(tag, hasInvited, end); },
             [this](uint64_t tag) { OnOffer(tag); },
             [this](uint32_t peer, CompletionStatus status) { OnFailure(peer, status); },
             &m_transferTrace,
@@ -408,12 +408,12 @@ JobRank::GetCopyEnd(const MessageTask& send) const
 }
 
 void
-JobRank::OnLeave(uint64_t tag, bool hasInvited)
+JobRank::OnLeave(uint64_t tag, bool hasInvited, Tick end)
 {
     const uint32_t task = m_entered.extract(tag).mapped();
     TaskRecord& record = m_running.at(task);
     record.hasInvited = record.hasInvited || hasInvited;
-    Schedule(task, Turn::END, GetNowTicks());
+    Schedule(task, Turn::END, std::max(end, GetNowTicks()));
 }
 
 void

@@ -117,7 +117,7 @@ class JobRank : public Workload
     void OnOffer(uint64_t tag);
     void Receive(const std::optional<MessageMatcher::Match>& match);
     Tick GetCopyEnd(const MessageTask& send) const;
-    void OnLeave(uint64_t tag, bool hasInvited);
+    void OnLeave(uint64_t tag, bool hasInvited, Tick end);
     void Plan(const std::function<void(PhasePlanner&)>& news);
     bool Communicates(const TaskRecord& record) const;
     void EndTask(uint32_t task, Tick now);

@@ -155,9 +155,11 @@ RankNic::MakeCollective(uint64_t tag)
     const JobPlan::PlannedCall& call = m_plan.GetCall(tag % JobPlan::MAX_CALLS);
     const Group& group = m_plan.GetGroup(tag % JobPlan::MAX_CALLS);
     const auto onLeave = [this, tag] {
-        Pass(m_toRank, [this, tag, hasInvited = m_collectives.at(tag)->HasInvited()] {
-            m_handlers.onLeave(tag, hasInvited);
-        });
+        Pass(m_toRank,
+             [this,
+              tag,
+              hasInvited = m_collectives.at(tag)->HasInvited(),
+              end = m_messenger->GetEmptyTime(tag)] { m_handlers.onLeave(tag, hasInvited, end); });
     };
     Ptr<Collective> collective = call.algorithm->Fork();
     collective->Prepare({&call.task->call,
@@ -167,7 +169,8 @@ RankNic::MakeCollective(uint64_t tag)
                          PeekPointer(m_messenger),
                          m_handlers.transferTrace,
                          onLeave,
-                         [this, tag] { m_lastClosed = m_collectives.extract(tag).mapped(); }});
+                         [this, tag] { m_lastClosed = m_collectives.extract(tag).mapped(); },
+                         *call.tuning});
     return collective;
 }
 

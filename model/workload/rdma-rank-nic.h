@@ -34,7 +34,8 @@ class RankNic
     /// What it needs of its rank.
     struct Handlers
     {
-        std::function<void(uint64_t tag, bool hasInvited)> onLeave;
+        /// `end` may still lie ahead.
+        std::function<void(uint64_t tag, bool hasInvited, Tick end)> onLeave;
         std::function<void(uint64_t tag)> onOffer; ///< A message wants a receive.
         std::function<void(uint32_t peer, CompletionStatus status)> onFailure;
         const TracedCallback<const Transfer&>* transferTrace;

@@ -48,13 +48,26 @@ TaskGraph::Add(Task task,
     }
     m_vertices.push_back(
         {std::move(task), static_cast<uint32_t>(dependencies.size() + leaders.size())});
+    m_last = number;
     return number;
 }
 
 void
-TaskGraph::Append(Task task)
+TaskGraph::Append(Task task, uint32_t stream, std::vector<uint32_t> after)
 {
-    Add(std::move(task), m_vertices.empty() ? std::vector<uint32_t>() : std::vector{GetSize() - 1});
+    if (auto* call = std::get_if<CollectiveTask>(&task); call != nullptr && stream != 0)
+    {
+        call->matchKey ^= uint64_t{stream} << 32;
+    }
+    const std::optional<uint32_t> lastOfFirst = m_last;
+    std::optional<uint32_t>& last = stream == 0 ? m_last : m_lastOfOthers[stream];
+    if (last)
+    {
+        after.push_back(*last);
+    }
+    const uint32_t number = Add(std::move(task), after);
+    m_last = lastOfFirst;
+    last = number;
 }
 
 void

@@ -8,8 +8,10 @@
 #include "ns3/object-factory.h"
 #include "ns3/rdma-call.h"
 #include "ns3/rdma-collective.h"
+#include "ns3/rdma-tuning.h"
 
 #include <cstdint>
+#include <map>
 #include <variant>
 #include <vector>
 
@@ -40,11 +42,12 @@ std::shared_ptr<const RankLists> MakeStridedGroups(uint32_t first,
 struct CollectiveTask
 {
     Call call;
-    ObjectFactory algorithm{}; ///< If it has no type, one is chosen by size and topology.
+    ObjectFactory algorithm{}; ///< If it has no type, the job or its library chooses one.
     /// Each of these makes the call on its own, and other ranks skip it. Null means all ranks.
     std::shared_ptr<const RankLists> groups{};
     uint64_t matchKey{0};       ///< Like an MPI tag: only tasks with the same one match.
     bool takesArguments{false}; ///< The group's lowest rank alone gives the sizes.
+    LibraryWishes wishes{};     ///< They win over the job's.
 };
 
 /// A send, or a receive that takes the first fitting message to arrive, as in MPI.
@@ -78,8 +81,9 @@ class TaskGraph
                  const std::vector<uint32_t>& dependencies,
                  const std::vector<uint32_t>& leaders = {});
 
-    /// Appends a task that depends on the last one.
-    void Append(Task task);
+    /// Appends a task that depends on the last one of its stream, and on those in `after`. Calls
+    /// match only within a stream.
+    void Append(Task task, uint32_t stream = 0, std::vector<uint32_t> after = {});
 
     /// Sets room aside for so many tasks in all.
     void Reserve(uint32_t tasks);
@@ -103,6 +107,8 @@ class TaskGraph
     };
 
     std::vector<Vertex> m_vertices;
+    std::optional<uint32_t> m_last; ///< Of stream 0, which has all that Add() was given.
+    std::map<uint32_t, std::optional<uint32_t>> m_lastOfOthers;
 };
 
 } // namespace ns3::rdma

@@ -10,6 +10,7 @@
 #include "ns3/rdma-flow-file.h"
 #include "ns3/rdma-goal-file.h"
 #include "ns3/rdma-hpcc-config.h"
+#include "ns3/rdma-nccl-log.h"
 #include "ns3/rdma-topology-file.h"
 #include "ns3/rdma-topology-helpers.h"
 
@@ -43,6 +44,9 @@ Read(char kind, const std::string& path, std::vector<std::string>& warnings)
         break;
     case 'c':
         ReadCdfFile(path);
+        break;
+    case 'n':
+        ReadNcclLog(path);
         break;
     case 'g':
         ReadGoalFile(path);

@@ -298,6 +298,18 @@ TEST(ChakraFiles, TakeGroupsFromEitherAttributeOrFromDimensions)
     EXPECT_TRUE(IsRefused([&] { ReplayChakra(ranks, 0, R"("dimensions": [2, 2],)"); }, "hold 4"));
 }
 
+TEST(ChakraFiles, RunTheCallsOfAStreamInOrder)
+{
+    std::vector<std::string> nodes;
+    for (const uint64_t stream : {7, 7, 20})
+    {
+        nodes.push_back(Number(1, nodes.size()) + CallNode(0, 100'000) + Named("stream", stream));
+    }
+    const std::vector<CollectiveResult> calls = ReplayChakra({nodes, nodes}).collectives;
+    EXPECT_EQ(calls.at(1).lastEntry, calls.at(0).end);
+    EXPECT_EQ(calls.at(2).lastEntry, Time(0));
+}
+
 TEST(ChakraFiles, RefuseAGroupWithARankThatHasNoFile)
 {
     const std::string groups =

@@ -26,25 +26,13 @@ def bound(errors: Iterable[str], decimals: int) -> str:
     return f"{math.ceil(round(worst * 10 ** decimals, 6)) / 10 ** decimals:.{decimals}f}"
 
 
-def span_middle_sizes(nccl: Rows) -> str:
-    def get_bytes(size: str) -> int:
-        count, unit = size.split()
-        return int(count) << 10 * ("B", "KiB", "MiB", "GiB").index(unit)
-
-    gaps = [-float(row[-1].rstrip("%")) for row in nccl
-            if 16 << 10 <= get_bytes(row[2]) <= 512 << 20]
-    return f"{min(gaps):.0f} to {max(gaps):.0f}"
-
-
 HEADLINES = [
     Headline("Goodput is within {}% of ConnectX NICs", "goodput",
              lambda rows: bound((row[-1] for row in rows), 2)),
-    Headline("a large ring all-reduce within {}% of two A100 servers", "nccl",
-             lambda rows: bound((row[-1] for row in rows if row[1] == "ring, forced"), 1)),
+    Headline("a collective's median error is {}% on", "nccl",
+             lambda rows: bound((row[2] for row in rows if row[0] == "All held out"), 1)),
     Headline("Mean slowdowns are within {}% of the HPCC simulator's", "hpcc",
              lambda rows: bound((row[4] for row in rows), 0)),
-    Headline("Collectives of 16 KiB to 512 MiB on GPUs come out {}% too fast", "nccl",
-             span_middle_sizes),
 ]
 
 

@@ -260,28 +260,6 @@ def balancing() -> Table:
         yield [balancer, f"{statistics.mean(shares):.1%}", f"{min(shares):.1%}"]
 
 
-def nccl() -> Table:
-    yield ["Servers", "Algorithm", "Size", "Simulated us", "Hardware us", "Error"]
-    kibi, mebi, gibi = 1 << 10, 1 << 20, 1 << 30
-    sizes = [8, kibi, 4 * kibi, 16 * kibi, *(1 << bits for bits in range(16, 34))]
-    sweep = (36.47, 41.97, 44.54, 49.40, 51.69, 54.86, 67.95, 73.94, 85.58, 99.19, 127.0, 174.3,
-             282.7, 452.3, 821.7, 1542.0, 3042.7, 6436.0, 9187.8, 18289, 34176, 67689)
-    one_server = {mebi: 36.22, 16 * mebi: 109.22, 128 * mebi: 174.18, gibi: 228.1, 8 * gibi: 231.58}
-    for servers, algorithm, times in (
-            (2, "ring", zip(sizes[-4:], (10887.4, 21511.7, 42747.7, 84948.7))),
-            (1, "auto", [(size, 1.75e-3 * size / busbw) for size, busbw in one_server.items()]),
-            (2, "auto", zip(sizes, sweep))):
-        for size, real in times:
-            job = {"hosts": 8 * servers, "queuePairs": 4,
-                   "steps": [{**ring_step(size), "algorithm": algorithm}]}
-            run = simulate(topology={"kind": "gpu-cluster", "servers": servers}, jobs=[job])
-            time, power = run.summary["simulated_ns"] / 1e3, (size.bit_length() - 1) // 10
-            chosen = run.collectives[0]["algorithm"]
-            yield [str(servers), chosen + (", forced" if algorithm == chosen else ""),
-                   f"{size >> 10 * power} {('B', 'KiB', 'MiB', 'GiB')[power]}", f"{time:.1f}",
-                   f"{real:.1f}", error(time, real)]
-
-
 def imbalance() -> Table:
     def measure(collective: str, column: int, *options: str) -> dict[str, float]:
         lines = run_example("imbalance", f"--collectives={collective}", *options).splitlines()
@@ -334,10 +312,14 @@ def job_mix() -> Table:
         yield [scheme.replace("static-", "Static "), *(row[2] for row in rows if row[0] == scheme)]
 
 
-def run_gauntlet(*options: str) -> list[list[str]]:
-    output = subprocess.check_output([UTILS / "gauntlet", "--seed=2", *options], text=True)
-    _, head, _, *rows, _ = (re.split(r"\s{2,}", line) for line in output.splitlines())
-    return [head, *rows]
+def split_table(text: str) -> Table:
+    _, head, _, *rows, _ = (re.split(r"\s{2,}", line) for line in text.splitlines())
+    return iter([head, *rows])
+
+
+def run_gauntlet(*options: str) -> Table:
+    return split_table(subprocess.check_output([UTILS / "gauntlet", "--seed=2", *options],
+                                               text=True))
 
 
 def gauntlet_rates() -> Table:
@@ -352,6 +334,10 @@ def gauntlet_jobs() -> Table:
     return (row + more[1:] for row, more in zip(ours, others))
 
 
+def nccl(sweeps: Path) -> Table:
+    return split_table(subprocess.check_output([UTILS / "compare-nccl", sweeps], text=True))
+
+
 def hpcc(cases: Path) -> Table:
     output = subprocess.check_output([UTILS / "compare-hpcc", cases], text=True)
     return map(str.split, output.splitlines())
@@ -360,7 +346,7 @@ def hpcc(cases: Path) -> Table:
 # The longest come first, so that no core is left waiting for one at the end.
 QUICK: dict[str, Callable[[], Table]] = {
     table.__name__: table
-    for table in (nccl, environments, dcqcn, perftest, balancing, federated, imbalance, goodput,
+    for table in (environments, dcqcn, perftest, balancing, federated, imbalance, goodput,
                   ring, dbcc, interleaving, headers, victim, sharing, loss, pfc)
 }
 # These run only when they are named, and so not in CI.

@@ -4,8 +4,7 @@
 #ifndef RDMA_ALGORITHM_CHOICE_H
 #define RDMA_ALGORITHM_CHOICE_H
 
-#include "rdma-call.h"
-#include "rdma-group.h"
+#include "ns3/rdma-call.h"
 
 #include <map>
 #include <string>
@@ -15,10 +14,6 @@ namespace ns3::rdma
 
 /// @return The short names of the algorithms for a kind of call, and their TypeId names.
 std::map<std::string, std::string> GetAlgorithmNames(CollectiveKind kind);
-
-/// @return The usual algorithm with the least estimated time for a call. doc/collectives.rst has
-/// the rules.
-TypeId ChooseAlgorithm(const Call& call, const Group& group);
 
 } // namespace ns3::rdma
 

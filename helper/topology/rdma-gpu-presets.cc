@@ -1,0 +1,122 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-gpu-presets.h"
+
+#include "ns3/double.h"
+#include "ns3/string.h"
+#include "ns3/uinteger.h"
+
+#include <array>
+#include <cmath>
+
+namespace ns3::rdma
+{
+
+namespace
+{
+
+/// What NCCL costs on a kind of server. gpu-rdma-nccl-tests --fit gives these.
+struct FittedCosts
+{
+    const char* generation;
+    double nvLink; ///< GB/s, as is the next.
+    double channel;
+    double nicShare;
+    double nvlsShare;
+    double launch; ///< Microseconds, as are the rest.
+    double step;
+    double ll128;
+    double simple;
+    double bySwitch;
+    double proxy;
+    double ll128Proxy;
+    double flush;
+    double post;
+};
+
+// clang-format off
+constexpr FittedCosts AMPERE{"Ampere", 233, 25.6, 0.97, 0, 11.5, 0.55, 1.65, 4.1, 0, 7.03, 1.77, 7.55, 0.5};
+constexpr FittedCosts HOPPER{"Hopper", 357, 21.6, 0.939, 0.864, 5.98, 0.52, 1.45, 1.04, 1.54, 5.37, 3.07, 10.7, 0.44};
+constexpr FittedCosts BLACKWELL{"Blackwell", 703, 35.6, 0.939, 1, 8.48, 1.07, 1.85, 1.93, 6.92, 3.95, 7.91, 5.82, 0.25};
+
+// clang-format on
+
+/// What its maker publishes.
+struct Datasheet
+{
+    const char* name;
+    const FittedCosts& costs;
+    double nvLinkShare; ///< Of the links that the costs were fitted on.
+    double nic;         ///< GB/s, as is the next.
+    double memory;
+    double teraflops; ///< Dense, in 16 bits.
+    uint32_t gpusPerServer;
+    uint32_t serversPerDomain;
+};
+
+/// In the order of GpuPreset.
+constexpr std::array<Datasheet, 6> PRESETS{{
+    {"a100", AMPERE, 1, 25, 1555, 312, 8, 1},
+    {"h100", HOPPER, 1, 50, 3350, 989, 8, 1},
+    {"b200", BLACKWELL, 1, 50, 8000, 2250, 8, 1},
+    {"h200", HOPPER, 1, 50, 4800, 989, 8, 1},
+    {"h800", HOPPER, 8.0 / 18, 50, 3350, 989, 8, 1},
+    {"gb200", BLACKWELL, 1, 50, 8000, 2500, 4, 18},
+}};
+
+DataRate
+ToRate(double gigabytesPerSecond)
+{
+    return {static_cast<uint64_t>(std::llround(8 * gigabytesPerSecond)) * 1'000'000'000};
+}
+
+} // namespace
+
+std::map<std::string, GpuPreset>
+GetGpuPresets()
+{
+    std::map<std::string, GpuPreset> presets;
+    for (const Datasheet& sheet : PRESETS)
+    {
+        presets.emplace(sheet.name, static_cast<GpuPreset>(presets.size()));
+    }
+    return presets;
+}
+
+ServerProfile
+GetServerProfile(GpuPreset preset)
+{
+    const Datasheet& sheet = PRESETS.at(static_cast<std::size_t>(preset));
+    const FittedCosts& costs = sheet.costs;
+    const auto rate = [](double gigabytes) { return Create<DataRateValue>(ToRate(gigabytes)); };
+    const auto time = [](double microseconds) {
+        return Create<TimeValue>(NanoSeconds(std::llround(1000 * microseconds)));
+    };
+    // A reduction reads two buffers and writes one; a copy reads one and writes one.
+    return {ToRate(sheet.nic),
+            ToRate(costs.nvLink * sheet.nvLinkShare),
+            NanoSeconds(50),
+            {{"Generation", Create<StringValue>(costs.generation)},
+             {"LaunchTime", time(costs.launch)},
+             {"StepTime", time(costs.step)},
+             {"Ll128Time", time(costs.ll128)},
+             {"SimpleTime", time(costs.simple)},
+             {"SwitchTime", time(costs.bySwitch)},
+             {"ProxyTime", time(costs.proxy)},
+             {"Ll128ProxyTime", time(costs.ll128Proxy)},
+             {"PostTime", time(costs.post)},
+             {"FlushTime", time(costs.flush)},
+             {"ChannelRate", rate(costs.channel)},
+             {"NicShare", Create<DoubleValue>(costs.nicShare)},
+             {"NvlsShare", Create<DoubleValue>(costs.nvlsShare)},
+             {"ReduceRate", rate(sheet.memory / 3)},
+             {"CopyRate", rate(sheet.memory / 2)},
+             {"MemoryRate", rate(sheet.memory)},
+             {"PeakFlops", Create<DoubleValue>(1e12 * sheet.teraflops)},
+             {"SliceSize", Create<UintegerValue>(512 << 10)}},
+            sheet.gpusPerServer,
+            sheet.serversPerDomain};
+}
+
+} // namespace ns3::rdma
