@@ -3,6 +3,8 @@
 
 #include "rdma-test-support.h"
 
+#include "ns3/double.h"
+#include "ns3/rdma-gpu-presets.h"
 #include "ns3/rdma-ring.h"
 #include "ns3/rdma-tuner.h"
 
@@ -227,9 +229,11 @@ RDMA_TEST(AnAllToAllThroughRelaysComesNearItsBound)
             GetSeconds(Servers("h100", 8, R"("switchRadix": 8, "gpusPerServer": 4)") +
                        R"("loadBalancing": "spray",)" +
                        OneCall(32, "all-to-all", "32MiB", Fill(R"("library": "%",)", library)));
-        NS_TEST_EXPECT_MSG_LT(seconds,
-                              1.35 * 28 * (1 << 20) / (50e9 * GetEfficiency(4096)),
-                              library);
+        // The bound is at the rate of a large call: the NIC's share of the link.
+        const double share =
+            dynamic_cast<const DoubleValue&>(*GetServerProfile(GpuPreset::H100).gpu.at("NicShare"))
+                .Get();
+        NS_TEST_EXPECT_MSG_LT(seconds, 1.35 * 28 * (1 << 20) / (50e9 * share), library);
     }
 }
 

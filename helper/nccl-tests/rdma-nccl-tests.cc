@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <boost/format.hpp>
+#include <boost/json/serialize.hpp>
 #include <cmath>
 #include <deque>
 #include <fstream>

@@ -42,7 +42,8 @@ ReadCalibration(boost::json::value& document, const std::filesystem::path& folde
             {
                 if (!own || !own->Find(key))
                 {
-                    open.emplace_back(section + "." + key, file.Get(section).Get(key).AsText());
+                    open.emplace_back(Concat(section, ".", key),
+                                      file.Get(section).Get(key).AsText());
                 }
             }
         }

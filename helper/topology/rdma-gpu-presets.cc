@@ -36,9 +36,9 @@ struct FittedCosts
 };
 
 // clang-format off
-constexpr FittedCosts AMPERE{"Ampere", 233, 25.6, 0.97, 0, 11.5, 0.55, 1.65, 4.1, 0, 7.03, 1.77, 7.55, 0.5};
+constexpr FittedCosts AMPERE{"Ampere", 231, 29.9, 0.97, 0, 11.6, 0.57, 1.34, 4.08, 0, 6.83, 0.71, 9.22, 2.2};
 constexpr FittedCosts HOPPER{"Hopper", 357, 21.6, 0.939, 0.864, 5.98, 0.52, 1.45, 1.04, 1.54, 5.37, 3.07, 10.7, 0.44};
-constexpr FittedCosts BLACKWELL{"Blackwell", 703, 35.6, 0.939, 1, 8.48, 1.07, 1.85, 1.93, 6.92, 3.95, 7.91, 5.82, 0.25};
+constexpr FittedCosts BLACKWELL{"Blackwell", 698, 35.6, 0.939, 1, 8.48, 1.07, 1.91, 1.89, 6.97, 3.94, 7.44, 6.22, 0.21};
 
 // clang-format on
 

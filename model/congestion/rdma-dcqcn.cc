@@ -42,12 +42,11 @@ Dcqcn::GetTypeId()
                           StringValue("1us"),
                           MakeTimeAccessor(&Dcqcn::m_alphaInterval),
                           MakeTimeChecker(NanoSeconds(1)))
-            .AddAttribute(
-                "Gain",
-                "The weight g of one period in alpha (NVIDIA's dce_tcp_g keeps 1019/1024).",
-                DoubleValue(5.0 / 1024),
-                MakeDoubleAccessor(&Dcqcn::m_gain),
-                MakeDoubleChecker<double>(0, 1))
+            .AddAttribute("Gain",
+                          "The weight g of one period in alpha (NVIDIA's dce_tcp_g of 1019).",
+                          DoubleValue(5.0 / 1024),
+                          MakeDoubleAccessor(&Dcqcn::m_gain),
+                          MakeDoubleChecker<double>(0, 1))
             .AddAttribute("InitialAlpha",
                           "Alpha at the first CNP (NVIDIA's initial_alpha_value).",
                           DoubleValue(1),
@@ -64,12 +63,11 @@ Dcqcn::GetTypeId()
                           UintegerValue(uint64_t{32767} * 64),
                           MakeUintegerAccessor(&Dcqcn::m_byteCounter),
                           MakeUintegerChecker<uint64_t>())
-            .AddAttribute(
-                "FastRecoveryStages",
-                "The stages after a cut that leave the target alone (NVIDIA's rpg_threshold).",
-                UintegerValue(1),
-                MakeUintegerAccessor(&Dcqcn::m_fastRecoveryStages),
-                MakeUintegerChecker<uint32_t>())
+            .AddAttribute("FastRecoveryStages",
+                          "The stages after a cut that keep the target (NVIDIA's rpg_threshold).",
+                          UintegerValue(1),
+                          MakeUintegerAccessor(&Dcqcn::m_fastRecoveryStages),
+                          MakeUintegerChecker<uint32_t>())
             .AddAttribute("AdditiveStep",
                           "The target's rise per stage, on a link of StepReferenceRate (NVIDIA's "
                           "rpg_ai_rate).",
@@ -112,8 +110,7 @@ Dcqcn::GetTypeId()
                           MakeBooleanAccessor(&Dcqcn::m_remembersMarks),
                           MakeBooleanChecker())
             .AddAttribute("HyperStepGrows",
-                          "Whether the n-th stage of hyper increase takes n steps. Those stages "
-                          "then last half as long.",
+                          "Whether the n-th hyper stage takes n steps, and half the time.",
                           BooleanValue(true),
                           MakeBooleanAccessor(&Dcqcn::m_hyperStepGrows),
                           MakeBooleanChecker())

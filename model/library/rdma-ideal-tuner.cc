@@ -57,11 +57,13 @@ class Estimator
         {
             return GetPipeline(lap * (1 - 1 / m_ranks), whole, m_ranks - 1, m_bytes / m_rails);
         }
-        const double step = whole / m_ranks;
+        // A slice meets the network's rate only on the hops that leave an island.
+        const double block = m_bytes / m_ranks / (m_islands > 1 ? m_rails : 1);
+        const double perByte =
+            (m_islandSize > 1 ? (m_ranks - m_islands) / m_local.bytesPerSecond : 0) +
+            m_islands / m_network.bytesPerSecond;
         return m_passes * (m_ranks - 1) *
-               std::max(step,
-                        lap / m_ranks +
-                            step / CountSlices(m_bytes / m_ranks / (m_islands > 1 ? m_rails : 1)));
+               std::max(whole, lap + perByte * block / CountSlices(block)) / m_ranks;
     }
 
     double GetTree() const

@@ -265,16 +265,17 @@ Messenger::OnArrival(const Envelope& envelope)
         {
             Put(held);
         }
+        return;
     }
-    else if (envelope.kind != EnvelopeKind::DATA)
+    if (envelope.kind != EnvelopeKind::DATA)
     {
         Hand(envelope);
+        return;
     }
-    else if (const Tick due = m_courier->GetGpu().GetStepTime() +
-                              (m_courier->IsNear(envelope.peer)
-                                   ? now
-                                   : m_courier->ScheduleIntake(envelope.bytes, now));
-             due > now || (!m_events.empty() && m_events.top().due == now))
+    const Tick due =
+        m_courier->GetGpu().GetStepTime() +
+        (m_courier->IsNear(envelope.peer) ? now : m_courier->ScheduleIntake(envelope.bytes, now));
+    if (due > now || (!m_events.empty() && m_events.top().due == now))
     {
         Schedule(due, &Messenger::Hand, envelope);
     }
