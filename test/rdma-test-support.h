@@ -71,7 +71,7 @@ std::string PrintResults(const ns3::rdma::RunResults& results);
 /// @return The message of the SetupError that a function throws, or an empty string.
 template <typename Function>
 std::string
-CatchSetupError(Function function)
+CatchSetupError(const Function& function)
 {
     try
     {
