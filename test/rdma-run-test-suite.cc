@@ -135,6 +135,7 @@ RDMA_TEST(AnUnreachableHostFailsOnlyItsOwnFlowsAndIsRefusedInAJob)
     const std::string refusal = CatchSetupError([&] { ScenarioRun(scenario).Run(); });
     RDMA_EXPECT(refusal.find("rank 0 has no route to rank 3") != std::string::npos, refusal);
 
+    Restart();
     scenario.jobs.clear();
     const RunResults results = ScenarioRun(scenario).Run();
     RDMA_EXPECT(results.flows[0].status == WorkStatus::NO_ROUTE && !results.flows[0].idealTime &&

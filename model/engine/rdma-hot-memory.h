@@ -85,9 +85,11 @@ class HotMemory
     {
         for (const void* const* cursor : m_cursors)
         {
-            const char* item = static_cast<const char*>(*cursor);
-            __builtin_prefetch(item);
-            __builtin_prefetch(item + LINE);
+            if (const char* item = static_cast<const char*>(*cursor))
+            {
+                __builtin_prefetch(item);
+                __builtin_prefetch(item + LINE);
+            }
         }
     }
 
