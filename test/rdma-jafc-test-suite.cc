@@ -318,11 +318,13 @@ RDMA_TEST(MltcpFavoursTheJobThatIsFurtherOn)
     ahead.Write(100'000'000);
     RunFor(MilliSeconds(4));
     behind.Write(10'000'000'000);
-    RunFor(MilliSeconds(4));
+    // A newcomer starts at the line rate, and takes a millisecond to come down to its share.
+    RunFor(MilliSeconds(1));
+    const double atFirst = behind.GetShare(MilliSeconds(3));
+    RunFor(MilliSeconds(3));
+    const double share = behind.GetShare(MilliSeconds(3)) - atFirst;
     // The weights are 4 r + 0.25, with r from 0.5 to 1 for the one and 0 for the other.
-    RDMA_EXPECT(behind.GetShare(MilliSeconds(4)) > 0.25 / 4.5 &&
-                    behind.GetShare(MilliSeconds(4)) < 0.25 / 2.5,
-                behind.GetShare(MilliSeconds(4)));
+    RDMA_EXPECT(share > 0.25 / 4.5 && share < 0.25 / 2.5, share << " after " << 3 * atFirst);
 }
 
 std::string
