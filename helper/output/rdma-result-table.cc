@@ -43,19 +43,19 @@ PrintJobs(std::ostream& out, const std::vector<JobResult>& jobs)
                            "status"}};
     for (const JobResult& job : jobs)
     {
-        std::vector<double> milliseconds;
+        WeightedMean milliseconds;
         std::set<std::string> algorithms;
-        std::vector<double> bandwidths;
+        WeightedMean bandwidths;
         for (const CollectiveResult& call : job.collectives)
         {
             algorithms.insert(call.algorithm);
             if (call.transferTime)
             {
-                milliseconds.push_back(call.transferTime->GetSeconds() * 1e3);
+                milliseconds.Add(call.transferTime->GetSeconds() * 1e3, call.calls);
             }
             if (const std::optional<double> bandwidth = call.GetBusBandwidth(); bandwidth > 0.0)
             {
-                bandwidths.push_back(*bandwidth / 1e9);
+                bandwidths.Add(*bandwidth / 1e9, call.calls);
             }
         }
         const bool isDone = job.status == WorkStatus::DONE;
@@ -67,8 +67,8 @@ PrintJobs(std::ostream& out, const std::vector<JobResult>& jobs)
                         FormatFixed(job.GetBusyShare(), 2),
                         job.bubbleTime.IsZero() ? "" : FormatMilliseconds(job.bubbleTime),
                         FormatPrintable(boost::join(algorithms, "+")),
-                        isDone ? FormatFixed(GetMean(milliseconds), 3) : "",
-                        isDone ? FormatFixed(GetMean(bandwidths), 2) : "",
+                        isDone ? FormatFixed(milliseconds.Get(), 3) : "",
+                        isDone ? FormatFixed(bandwidths.Get(), 2) : "",
                         ToString(job.status)});
     }
     PrintRows(out, rows);
@@ -119,6 +119,10 @@ PrintResultTable(std::ostream& out, const RunResults& results)
         PrintFlows(out, results.flows);
     }
     const FabricTotals& totals = results.totals;
+    if (totals.fidelity.fidelity != Fidelity::PACKET)
+    {
+        out << DescribeFidelity(totals) << "\n\n";
+    }
     PrintRows(out,
               {{"status",
                 "simulated ms",
@@ -185,6 +189,45 @@ DescribeUnfinished(const RunResults& results)
         }
     }
     return boost::join(parts, "; ");
+}
+
+std::string
+DescribeFidelity(const FabricTotals& totals)
+{
+    const FidelityTotals& fidelity = totals.fidelity;
+    if (fidelity.fidelity == Fidelity::PACKET)
+    {
+        return "";
+    }
+    const auto percent = [](double share) { return FormatFixed(100 * share, 2) + "%"; };
+    return Concat(
+        "At the fidelity ",
+        ToString(fidelity.fidelity),
+        ", ",
+        percent(totals.GetPacketShare()),
+        " of the bytes went by packets, and ",
+        percent(fidelity.contendedShare.value_or(0)),
+        " met contention. Queues, pauses, marks and drops are those of the packets alone.",
+        fidelity.checks > 0 ? Concat(" Against packets, ",
+                                     fidelity.checks,
+                                     " shortcuts were off by ",
+                                     percent(*fidelity.checkError),
+                                     " together, and ",
+                                     percent(*fidelity.worstCheckError),
+                                     " at worst.")
+                            : "");
+}
+
+std::string
+DescribeFidelityDoubt(const FabricTotals& totals)
+{
+    // Nine tenths of a dense model's bytes never leave their server.
+    constexpr double MATTERS = 0.01;
+    return totals.fidelity.fidelity == Fidelity::FLOW && totals.fidelity.contendedShare >= MATTERS
+               ? Concat(FormatFixed(100 * *totals.fidelity.contendedShare, 1),
+                        "% of the bytes met contention, where the fidelity flow assumes an ideal "
+                        "rate control; a real one may be far slower, as hybrid would show")
+               : "";
 }
 
 } // namespace ns3::rdma

@@ -18,6 +18,12 @@ void PrintResultTable(std::ostream& out, const RunResults& results);
 /// @return One line that says what was left unfinished and why; empty if nothing was.
 std::string DescribeUnfinished(const RunResults& results);
 
+/// @return How far a run relied on fluids, in sentences; nothing if it had only packets.
+std::string DescribeFidelity(const FabricTotals& totals);
+
+/// @return Why its fidelity may be too coarse, or else nothing.
+std::string DescribeFidelityDoubt(const FabricTotals& totals);
+
 } // namespace ns3::rdma
 
 #endif // RDMA_RESULT_TABLE_H

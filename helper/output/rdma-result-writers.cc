@@ -103,7 +103,8 @@ WriteCollectivesCsv(std::ostream& out, const std::vector<JobResult>& jobs)
     out << "job,iteration,step,collective,algorithm,ranks,size_bytes,first_entry_ns,last_entry_ns,"
            "end_ns,mean_rank_time_ns,algbw_gbytes_s,busbw_gbytes_s,first_rank,"
            "worst_imbalance_ns,average_imbalance_ns,worst_inside_ns,average_inside_ns,"
-           "worst_between_ns,average_between_ns,transfer_ns,bubble_ns,protocol,channels\n";
+           "worst_between_ns,average_between_ns,transfer_ns,bubble_ns,protocol,channels,"
+           "calls,last_iteration,groups\n";
     for (const JobResult& job : jobs)
     {
         for (const CollectiveResult& row : job.collectives)
@@ -127,7 +128,10 @@ WriteCollectivesCsv(std::ostream& out, const std::vector<JobResult>& jobs)
                      FormatNanoseconds(row.transferTime),
                      FormatNanoseconds(row.bubble),
                      ToString(row.protocol),
-                     row.channels);
+                     row.channels,
+                     row.calls,
+                     row.lastIteration,
+                     row.groups);
         }
     }
 }
@@ -203,6 +207,9 @@ void
 WriteSummaryJson(std::ostream& out, const RunResults& results)
 {
     const FabricTotals& totals = results.totals;
+    const auto formatShare = [](std::optional<double> share) {
+        return share ? FormatFixed(*share, 6) : "null";
+    };
     out << FormatObject({{"status", Quote(ToString(results.outcome.status))},
                          {"simulated_ns", FormatNanoseconds(results.outcome.end)},
                          {"data_packets", Concat(totals.dataPackets)},
@@ -215,7 +222,13 @@ WriteSummaryJson(std::ostream& out, const RunResults& results)
                          {"job_pauses", Concat(totals.jobPauses)},
                          {"cnps", Concat(totals.cnps)},
                          {"timeouts", Concat(totals.timeouts)},
-                         {"delivered_bytes", Concat(totals.deliveredBytes)}})
+                         {"delivered_bytes", Concat(totals.deliveredBytes)},
+                         {"fidelity", Quote(ToString(totals.fidelity.fidelity))},
+                         {"packet_share", formatShare(totals.GetPacketShare())},
+                         {"contended_share", formatShare(totals.fidelity.contendedShare)},
+                         {"checks", Concat(totals.fidelity.checks)},
+                         {"check_error", formatShare(totals.fidelity.checkError)},
+                         {"worst_check_error", formatShare(totals.fidelity.worstCheckError)}})
         << "\n";
 }
 

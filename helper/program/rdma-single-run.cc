@@ -190,6 +190,11 @@ ReadInput(const ProgramOptions& options)
     Scenario scenario = options.hpccConfig ? ReadHpccConfig(*options.hpccConfig, options.overrides)
                         : options.scenario ? ReadScenarioFile(*options.scenario, options.overrides)
                                            : ReadScenario(DEMO, DEMO_NAME, ".", options.overrides);
+    if (!options.pcapNodes.empty() && scenario.fidelity == Fidelity::FLOW)
+    {
+        throw SetupError(
+            "--pcap: the fidelity flow has no packets; use packet, or hybrid for some");
+    }
     for (const uint32_t node : options.pcapNodes)
     {
         if (node >= scenario.topology.GetNodeCount())
@@ -253,6 +258,15 @@ RunOnce(const ProgramOptions& options,
     {
         Report("warning", scenario.warnings[i]);
     }
+    if (constexpr double HOUR = 3600;
+        speaks && scenario.fidelity == Fidelity::PACKET && run->GetPacketSeconds() > HOUR)
+    {
+        Report("warning",
+               Concat("by packets this takes roughly ",
+                      FormatFixed(run->GetPacketSeconds() / HOUR, 0),
+                      " h; --set=fidelity=hybrid or --set=fidelity=flow is far faster for training "
+                      "jobs"));
+    }
     if (!quiet)
     {
         std::cout << "Simulating " << FormatPrintable(GetInputName(options)) << " on "
@@ -313,6 +327,10 @@ RunOnce(const ProgramOptions& options,
     if (!quiet)
     {
         PrintResultTable(std::cout, results);
+    }
+    if (const std::string doubt = DescribeFidelityDoubt(results.totals); !doubt.empty())
+    {
+        Report("warning", doubt);
     }
     const bool wasCutShort = IsInterrupted() && results.outcome.status != WorkStatus::DONE;
     folder->Write(files,

@@ -22,8 +22,10 @@ namespace
 
 constexpr std::size_t MOST_SPANS = 8'000;
 
+/// Of a CollectiveResult or a Span.
+template <typename Result>
 std::string
-DescribeKind(const CollectiveResult& call)
+DescribeKind(const Result& call)
 {
     return Concat(ToString(call.kind), ", ", Shorten(call.algorithm));
 }
@@ -32,21 +34,6 @@ DescribeKind(const CollectiveResult& call)
 json::array
 ListTimelines(const JobResult& job, std::size_t actors, std::size_t mostSpans)
 {
-    std::map<uint32_t, const CollectiveResult*> calls;
-    for (const Span& span : job.spans)
-    {
-        if (span.call)
-        {
-            calls.try_emplace(*span.call);
-        }
-    }
-    for (const CollectiveResult& call : job.collectives)
-    {
-        if (const auto wanted = calls.find(call.call); wanted != calls.end())
-        {
-            wanted->second = &call;
-        }
-    }
     json::array timelines;
     for (auto first = job.spans.begin(); first != job.spans.end() && timelines.size() < actors;)
     {
@@ -56,10 +43,9 @@ ListTimelines(const JobResult& job, std::size_t actors, std::size_t mostSpans)
         json::array spans;
         for (auto span = first; span != end && spans.size() < mostSpans / actors; ++span)
         {
-            const CollectiveResult* call = span->call ? calls[*span->call] : nullptr;
             spans.push_back(json::array{ToSeconds(span->start),
                                         ToSeconds(span->end),
-                                        call != nullptr ? DescribeKind(*call) : span->name,
+                                        span->call ? DescribeKind(*span) : span->name,
                                         span->name,
                                         span->iteration});
         }
@@ -146,8 +132,10 @@ ListCallTotals(const std::vector<JobResult>& jobs)
                 places.try_emplace({call.kind, call.algorithm, call.ranks}, totals.size());
             CallTotal& total =
                 isNew ? totals.emplace_back(CallTotal{&job, &call}) : totals[place->second];
-            ++(call.meanRankTime ? total.calls : total.unfinished);
-            total.seconds += call.meanRankTime ? call.meanRankTime->GetSeconds() : 0;
+            (call.meanRankTime ? total.calls : total.unfinished) += call.calls;
+            total.seconds += call.meanRankTime
+                                 ? call.meanRankTime->GetSeconds() * static_cast<double>(call.calls)
+                                 : 0;
         }
     }
     std::stable_sort(totals.begin(), totals.end(), [](const CallTotal& a, const CallTotal& b) {
@@ -177,7 +165,7 @@ ListCallTotals(const std::vector<JobResult>& jobs)
 json::value
 ListBandwidths(const std::vector<JobResult>& jobs)
 {
-    std::map<std::string, std::map<uint64_t, std::vector<double>>> calls;
+    std::map<std::string, std::map<uint64_t, WeightedMean>> calls;
     for (const JobResult& job : jobs)
     {
         if (job.status != WorkStatus::DONE)
@@ -188,8 +176,9 @@ ListBandwidths(const std::vector<JobResult>& jobs)
         {
             if (const std::optional<double> bandwidth = call.GetBusBandwidth(); bandwidth > 0.0)
             {
-                calls[Concat(DescribeKind(call), ", ", call.ranks, " ranks")][call.bytes].push_back(
-                    *bandwidth);
+                calls[Concat(DescribeKind(call), ", ", call.ranks, " ranks")][call.bytes].Add(
+                    *bandwidth,
+                    call.calls);
             }
         }
     }
@@ -202,8 +191,8 @@ ListBandwidths(const std::vector<JobResult>& jobs)
             if (index++ % stride == 0)
             {
                 sizes.push_back({{"bytes", bytes},
-                                 {"bandwidth", *GetMean(bandwidths)},
-                                 {"calls", bandwidths.size()}});
+                                 {"bandwidth", *bandwidths.Get()},
+                                 {"calls", bandwidths.GetCount()}});
             }
         }
         return json::object{{"name", kind.first}, {"sizes", sizes}, {"isThinned", stride > 1}};

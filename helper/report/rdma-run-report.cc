@@ -136,6 +136,7 @@ ListTraits(const std::string& scenarioJson)
                                   "/congestionControl",
                                   "/loadBalancing",
                                   "/transport",
+                                  "/fidelity",
                                   "/topology/kind",
                                   "/seed"})
     {
@@ -158,6 +159,8 @@ WriteRunReport(std::ostream& out, const RunResults& results, const std::string& 
                     {{"traits", ListTraits(scenarioJson)},
                      {"status", ToString(results.outcome.status)},
                      {"problem", Shorten(DescribeUnfinished(results), MOST_TEXT)},
+                     {"fidelity", DescribeFidelity(results.totals)},
+                     {"doubt", DescribeFidelityDoubt(results.totals)},
                      {"start", ToSeconds(results.ports.start)},
                      {"end", ToSeconds(results.outcome.end.GetTimeStep())},
                      {"figures", ListFigures(results)},

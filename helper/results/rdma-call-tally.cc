@@ -44,9 +44,13 @@ Milestone::GetLast(uint32_t all) const
     return ranks == all ? std::optional(TimeStep(last)) : std::nullopt;
 }
 
-CallTally::CallTally(std::shared_ptr<const JobPlan> plan)
+CallTally::CallTally(std::shared_ptr<const JobPlan> plan, bool isFast)
     : m_plan(std::move(plan))
 {
+    if (CallMerger::IsNeeded(*m_plan, isFast))
+    {
+        m_merger.emplace(*m_plan);
+    }
 }
 
 void
@@ -73,11 +77,12 @@ CallTally::Enter(const TaskRecord& record)
     }
 }
 
-void
+std::optional<EndedCall>
 CallTally::Leave(const TaskRecord& record)
 {
-    const Call& arguments = m_plan->GetCall(record.call).task->call;
-    const Group& group = m_plan->GetGroup(record.call);
+    const JobPlan::PlannedCall planned = m_plan->GetCall(record.call);
+    const Call& arguments = planned.task->call;
+    const Group& group = m_plan->GetGroup(planned);
     const uint32_t place = group.FindRank(record.rank);
     const auto open = m_open.find({record.iteration, record.call});
     OpenCall& call = open->second;
@@ -92,18 +97,21 @@ CallTally::Leave(const TaskRecord& record)
         call.rootEntry = record.start;
         call.rootExit = record.end;
     }
-    if (call.exit.ranks == group.GetSize())
+    if (call.exit.ranks < group.GetSize())
     {
-        m_ended.push_back({open->first,
-                           call.entry.first,
-                           call.entry.last,
-                           call.exit.last,
-                           std::llround(call.rankTicks / group.GetSize()),
-                           MeasureTransfer(call, arguments.kind),
-                           call.rootEntry == call.entry.last,
-                           *call.imbalance});
-        m_open.erase(open);
+        return std::nullopt;
     }
+    const EndedCall ended{open->first,
+                          call.entry.first,
+                          call.entry.last,
+                          call.exit.last,
+                          std::llround(call.rankTicks / group.GetSize()),
+                          MeasureTransfer(call, arguments.kind),
+                          call.rootEntry == call.entry.last,
+                          *call.imbalance};
+    m_open.erase(open);
+    m_merger ? m_merger->Add(ended, planned.form) : m_ended.push_back(ended);
+    return ended;
 }
 
 // Counted from the last entry, data that did not wait for it would seem faster than its links.
@@ -144,7 +152,13 @@ std::vector<CollectiveResult>
 CallTally::GetResults() const
 {
     std::vector<CollectiveResult> results;
-    results.reserve(m_ended.size() + m_open.size());
+    if (m_merger)
+    {
+        results = m_merger->GetResults([this](uint32_t iteration, uint32_t call) {
+            return StartResult({iteration, call}, 0);
+        });
+    }
+    results.reserve(results.size() + m_ended.size() + m_open.size());
     for (const EndedCall& call : m_ended)
     {
         CollectiveResult& result = results.emplace_back(StartResult(call.key, call.firstEntry));

@@ -4,6 +4,7 @@
 #ifndef RDMA_CALL_TALLY_H
 #define RDMA_CALL_TALLY_H
 
+#include "rdma-call-merger.h"
 #include "rdma-job-result.h"
 
 #include "ns3/rdma-job-rank.h"
@@ -38,10 +39,13 @@ struct Milestone
 class CallTally
 {
   public:
-    explicit CallTally(std::shared_ptr<const JobPlan> plan);
+    /// @param isFast Whether it runs at a fast fidelity.
+    CallTally(std::shared_ptr<const JobPlan> plan, bool isFast);
 
     void Enter(const TaskRecord& record);
-    void Leave(const TaskRecord& record);
+
+    /// @return The call, if that was its last rank.
+    std::optional<EndedCall> Leave(const TaskRecord& record);
 
     /// @return The calls that any rank entered, by iteration, step and number.
     std::vector<CollectiveResult> GetResults() const;
@@ -66,25 +70,13 @@ class CallTally
         Tick rootExit{NEVER};
     };
 
-    /// What stays of a call that all have left. A run may have millions.
-    struct EndedCall
-    {
-        Key key;
-        Tick firstEntry;
-        Tick lastEntry;
-        Tick end;
-        Tick meanRankTime;
-        Tick transferTime; ///< NEVER if it is not known.
-        bool rootWasLast;
-        Imbalance imbalance;
-    };
-
     static Tick MeasureTransfer(const OpenCall& call, CollectiveKind kind);
     CollectiveResult StartResult(const Key& key, Tick firstEntry) const;
 
     std::shared_ptr<const JobPlan> m_plan;
     std::map<Key, OpenCall> m_open;
     std::deque<EndedCall> m_ended;
+    std::optional<CallMerger> m_merger; ///< Takes them instead, if they are too many.
 };
 
 } // namespace ns3::rdma

@@ -3,6 +3,7 @@
 
 #include "rdma-fault-collector.h"
 
+#include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-link.h"
 #include "ns3/rdma-processes.h"
 
@@ -78,7 +79,7 @@ FaultCollector::FaultCollector(const Fabric& fabric,
     : m_faults(faults),
       m_applications(std::move(applications))
 {
-    std::map<Ptr<Port>, Watch*> watches;
+    std::map<const Port*, Watch*> watches;
     for (uint32_t number = 0; number < faults.size(); ++number)
     {
         const Fault& fault = faults[number];
@@ -87,7 +88,7 @@ FaultCollector::FaultCollector(const Fabric& fabric,
             for (const std::size_t side : {0, 1})
             {
                 const Ptr<Port> port = DynamicCast<Port>(link->GetDevice(side));
-                Watch*& watch = watches[port];
+                Watch*& watch = watches[PeekPointer(port)];
                 if (watch == nullptr)
                 {
                     watch = &m_watches.emplace_back(Watch{port->GetBitRate(), {}, {}, {}});
@@ -104,6 +105,20 @@ FaultCollector::FaultCollector(const Fabric& fabric,
                 }
             }
         }
+    }
+    if (const Ptr<Coordinator> coordinator =
+            !faults.empty() ? Coordinator::Of(fabric.GetNodes().Get(0)) : nullptr)
+    {
+        coordinator->TraceConnectWithoutContext(
+            "Cross",
+            Callback<void, const Port&, const Frame&>(
+                [watches](const Port& port, const Frame& frame) {
+                    if (const auto watch = watches.find(&port);
+                        watch != watches.end() && port.GetBitRate() < watch->second->fullRate)
+                    {
+                        Charge(watch->second->rate, frame, false);
+                    }
+                }));
     }
 }
 

@@ -6,6 +6,7 @@
 #include "rdma-job-tally.h"
 #include "rdma-pause-clock.h"
 
+#include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-verbs-transport.h"
@@ -43,8 +44,11 @@ GetCommonPlan(const ApplicationContainer& ranks)
 } // namespace
 
 JobCollector::JobCollector(const ApplicationContainer& ranks)
-    : m_tally(std::make_unique<JobTally>(GetCommonPlan(ranks)))
 {
+    const std::shared_ptr<const JobPlan> plan = GetCommonPlan(ranks);
+    m_tally =
+        std::make_unique<JobTally>(plan,
+                                   static_cast<bool>(Coordinator::Of(ranks.Get(0)->GetNode())));
     for (auto application = ranks.Begin(); application != ranks.End(); ++application)
     {
         const Ptr<JobRank> rank = DynamicCast<JobRank>(*application);

@@ -40,6 +40,12 @@ struct CollectiveResult
     Protocol protocol{Protocol::NONE};
     uint32_t channels{0};
 
+    /// More than 1 if it stands for like calls. Its entries and end are then the first and last of
+    /// all, and its durations their means.
+    uint64_t calls{1};
+    uint32_t lastIteration{iteration};
+    uint32_t groups{1}; ///< That made them.
+
     /// @return Bytes per second of the transfer time, if that is known and not zero.
     std::optional<double> GetAlgorithmBandwidth() const;
 
@@ -80,6 +86,8 @@ struct Span
     std::optional<uint32_t> call{}; ///< Its number in the JobPlan, if it is one.
     bool isCut{
         false}; ///< Its rank has as many tasks as are recorded, so later ones may be missing.
+    CollectiveKind kind{}; ///< Of a call, as is the next.
+    std::string algorithm{};
 };
 
 /// What became of one job.

@@ -10,10 +10,10 @@
 namespace ns3::rdma
 {
 
-JobTally::JobTally(std::shared_ptr<const JobPlan> plan)
+JobTally::JobTally(std::shared_ptr<const JobPlan> plan, bool isFast)
     : m_plan(std::move(plan)),
       m_ranks(m_plan->GetRankCount()),
-      m_calls(m_plan)
+      m_calls(m_plan, isFast)
 {
 }
 
@@ -41,6 +41,7 @@ JobTally::StartTask(const TaskRecord& record)
         if (record.call != NO_CALL)
         {
             m_calls.Enter(record);
+            rank.openCalls += IsReceive(record) ? 1 : 0;
         }
         else if (IsReceive(record))
         {
@@ -54,16 +55,21 @@ JobTally::StartTask(const TaskRecord& record)
         return;
     }
     m_calls.Enter(record);
-    rank.receiving += IsReceive(record) ? 1 : 0;
+    if (IsReceive(record))
+    {
+        ++rank.receiving;
+        ++rank.openCalls;
+    }
 }
 
 void
 JobTally::EndTask(const TaskRecord& record)
 {
     RankState& rank = m_ranks[record.rank];
-    if (record.call != NO_CALL)
+    if (const std::optional<EndedCall> call =
+            record.call != NO_CALL ? m_calls.Leave(record) : std::nullopt)
     {
-        m_calls.Leave(record);
+        OnCallEnd(*call);
     }
     if (record.call != NO_CALL || m_plan->FindMessage(record.rank, record.task) != nullptr)
     {
@@ -82,6 +88,24 @@ JobTally::EndTask(const TaskRecord& record)
         {
             rank.hiddenWaits.emplace_back(rank.computingSince, record.end);
         }
+    }
+    rank.FoldWaits();
+}
+
+void
+JobTally::OnCallEnd(const EndedCall& call)
+{
+    const JobPlan::PlannedCall planned = m_plan->GetCall(call.key.second);
+    if (planned.task->call.kind != CollectiveKind::SEND_RECEIVE)
+    {
+        return;
+    }
+    RankState& receiver =
+        m_ranks[m_plan->GetGroup(planned).GetJobRank(1 - planned.task->call.root)];
+    --receiver.openCalls;
+    if (call.rootWasLast && call.lastEntry > call.firstEntry)
+    {
+        receiver.waits.emplace_back(call.firstEntry, call.lastEntry);
     }
 }
 
@@ -116,10 +140,9 @@ JobTally::AddRankEnd(const RankRecord& record)
 }
 
 // A rank may have several receives open, and compute meanwhile.
-Time
-JobTally::MeasureBubble(const std::vector<CollectiveResult>& calls) const
+Tick
+JobTally::RankState::MeasureBubble() const
 {
-    using Intervals = std::vector<std::pair<Tick, Tick>>;
     const auto measureUnion = [](Intervals intervals) {
         std::sort(intervals.begin(), intervals.end());
         Tick length = 0;
@@ -131,25 +154,20 @@ JobTally::MeasureBubble(const std::vector<CollectiveResult>& calls) const
         }
         return length;
     };
-    std::map<uint32_t, Intervals> waits;
-    for (const CollectiveResult& call : calls)
+    Intervals all = waits;
+    all.insert(all.end(), hiddenWaits.begin(), hiddenWaits.end());
+    return bubble + measureUnion(std::move(all)) - measureUnion(hiddenWaits);
+}
+
+void
+JobTally::RankState::FoldWaits()
+{
+    if (computing + receiving + openCalls == 0 && waits.size() + hiddenWaits.size() > 0)
     {
-        if (call.bubble > Time(0))
-        {
-            const uint32_t sender = m_plan->GetCall(call.call).task->call.root;
-            waits[m_plan->GetGroup(call.call).GetJobRank(1 - sender)].emplace_back(
-                call.firstEntry.GetTimeStep(),
-                call.lastEntry->GetTimeStep());
-        }
+        bubble = MeasureBubble();
+        waits.clear();
+        hiddenWaits.clear();
     }
-    long double sum = 0;
-    for (auto& [rank, intervals] : waits)
-    {
-        const Intervals& hidden = m_ranks[rank].hiddenWaits;
-        intervals.insert(intervals.end(), hidden.begin(), hidden.end());
-        sum += measureUnion(std::move(intervals)) - measureUnion(hidden);
-    }
-    return TimeStep(std::llround(sum / m_ranks.size()));
 }
 
 JobResult
@@ -168,9 +186,11 @@ JobTally::GetResult() const
                   TimeStep(started ? m_start.first : m_worst.start)};
 
     long double computed = 0;
+    long double bubbles = 0;
     for (const RankState& rank : m_ranks)
     {
         computed += rank.computed - rank.gpuWait;
+        bubbles += rank.MeasureBubble();
     }
     job.computeTime = TimeStep(std::llround(computed / ranks));
 
@@ -184,7 +204,7 @@ JobTally::GetResult() const
         start = end;
     }
     job.collectives = m_calls.GetResults();
-    job.bubbleTime = MeasureBubble(job.collectives);
+    job.bubbleTime = TimeStep(std::llround(bubbles / ranks));
     return job;
 }
 

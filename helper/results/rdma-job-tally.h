@@ -25,7 +25,8 @@ namespace ns3::rdma
 class JobTally
 {
   public:
-    explicit JobTally(std::shared_ptr<const JobPlan> plan);
+    /// @param isFast Whether it runs at a fast fidelity.
+    JobTally(std::shared_ptr<const JobPlan> plan, bool isFast);
 
     /// Takes the start of a task, or its end.
     void AddTask(const TaskRecord& record);
@@ -36,6 +37,8 @@ class JobTally
     JobResult GetResult() const;
 
   private:
+    using Intervals = std::vector<std::pair<Tick, Tick>>;
+
     struct RankState
     {
         uint32_t computing{0}; ///< Tasks may overlap.
@@ -44,13 +47,19 @@ class JobTally
         Tick gpuWait{0};
         uint32_t receiving{0};
         Tick lastReceiveEnd{0};
-        std::vector<std::pair<Tick, Tick>> hiddenWaits; ///< When it computed while it received.
+        uint32_t openCalls{0}; ///< Those of its receives that some rank has not left.
+        Intervals waits;       ///< For a sender, since the last time that it had nothing open.
+        Intervals hiddenWaits; ///< When it computed while it received, since then.
+        Tick bubble{0};        ///< Before then.
+
+        Tick MeasureBubble() const;
+        void FoldWaits();
     };
 
     void StartTask(const TaskRecord& record);
     void EndTask(const TaskRecord& record);
     bool IsReceive(const TaskRecord& record) const;
-    Time MeasureBubble(const std::vector<CollectiveResult>& calls) const;
+    void OnCallEnd(const EndedCall& call);
 
     std::shared_ptr<const JobPlan> m_plan;
     std::vector<RankState> m_ranks;

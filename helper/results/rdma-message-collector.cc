@@ -20,8 +20,8 @@ MessageCollector::Watch(const ApplicationContainer& ranks)
     m_jobs.push_back(plan->GetSettings().name);
     const Callback<void, const MessageRecord&> sink([this, job, plan](const MessageRecord& record) {
         m_messages.push_back({job,
-                              static_cast<uint32_t>(record.tag / JobPlan::MAX_CALLS),
-                              plan->GetCall(record.tag % JobPlan::MAX_CALLS).step,
+                              plan->GetIterationOf(record.tag),
+                              plan->GetCall(plan->GetCallOf(record.tag)).step,
                               record});
     });
     for (auto rank = ranks.Begin(); rank != ranks.End(); ++rank)

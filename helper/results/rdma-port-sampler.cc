@@ -3,6 +3,7 @@
 
 #include "rdma-port-sampler.h"
 
+#include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-nv-switch.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/simulator.h"
@@ -37,6 +38,20 @@ GetOwner(const Ptr<Node>& node)
     return !device                         ? PortResult::Owner::HOST
            : DynamicCast<NvSwitch>(device) ? PortResult::Owner::NV_SWITCH
                                            : PortResult::Owner::SWITCH;
+}
+
+/// @return What knows of a fabric's fluids as they stand now; null if it has none.
+const FluidFabric*
+CountFluids(const Fabric& fabric)
+{
+    const Ptr<Coordinator> coordinator =
+        fabric.GetNodes().GetN() > 0 ? Coordinator::Of(fabric.GetNodes().Get(0)) : nullptr;
+    if (!coordinator)
+    {
+        return nullptr;
+    }
+    coordinator->CountTraffic();
+    return &coordinator->GetFabric();
 }
 
 PortResult
@@ -189,11 +204,13 @@ PortSampler::TakeSweep()
 {
     const Tick now = GetNowTicks();
     const std::vector<Ptr<Port>>& ports = m_fabric->GetPorts();
+    const FluidFabric* fluids = CountFluids(*m_fabric);
     Sweep& sweep = m_sweeps.emplace_back();
     sweep.reserve(m_sampled.size());
     for (const uint32_t place : m_sampled)
     {
         sweep.push_back(ports[place]->TakeReading(now));
+        sweep.back().sentBytes += fluids != nullptr ? fluids->GetTraffic(*ports[place]).bytes : 0;
     }
 }
 
@@ -213,11 +230,16 @@ std::vector<PortResult>
 PortSampler::GatherTotals(Tick end) const
 {
     std::vector<PortResult> own;
+    const FluidFabric* fluids = CountFluids(*m_fabric);
     for (const Ptr<Port>& port : m_fabric->GetPorts())
     {
         if (Processes::Runs(port->GetNode()))
         {
             own.push_back(SumUp(*port, m_start, end));
+            const FluidTraffic traffic =
+                fluids != nullptr ? fluids->GetTraffic(*port) : FluidTraffic{};
+            own.back().sentBytes += std::llround(std::min(traffic.bytes, 0x1p62));
+            own.back().sendingSeconds += traffic.ticks / static_cast<double>(GetTicksPerSecond());
         }
     }
     if (Processes::GetCount() == 1)

@@ -63,7 +63,7 @@ ListMetrics(const RunResults& results)
 
     std::vector<double> iterations;
     std::vector<double> jobSlowdowns;
-    std::vector<double> bandwidths;
+    WeightedMean bandwidths;
     for (const JobResult& job : results.jobs)
     {
         if (const std::optional<Time> mean = job.GetMeanIterationTime())
@@ -78,7 +78,7 @@ ListMetrics(const RunResults& results)
         {
             if (const std::optional<double> bandwidth = call.GetBusBandwidth(); bandwidth > 0.0)
             {
-                bandwidths.push_back(*bandwidth / 1e9);
+                bandwidths.Add(*bandwidth / 1e9, call.calls);
             }
         }
     }
@@ -91,12 +91,17 @@ ListMetrics(const RunResults& results)
         }))
     {
         iterations.clear();
-        bandwidths.clear();
+        bandwidths = {};
     }
 
     const FabricTotals& totals = results.totals;
     const auto count = [](const char* column, const char* label, uint64_t value) {
         return Metric{column, label, 1, 0, static_cast<double>(value)};
+    };
+    // What only packets show would pass for that of the whole run.
+    const auto ofPackets = [&totals](Metric metric) {
+        metric.value = totals.fidelity.fluidBytes == 0 ? metric.value : std::nullopt;
+        return metric;
     };
     return {
         {"mean_slowdown", "Mean slowdown of flows", 1, 6, GetMean(slowdowns)},
@@ -106,22 +111,32 @@ ListMetrics(const RunResults& results)
         {"p99_fct_ns", "p99 flow completion time (\u00b5s)", 1e-3, 3, GetPercentile(times, 99)},
         {"mean_iteration_ns", "Mean iteration time (ms)", 1e-6, 3, GetMean(iterations)},
         {"mean_job_slowdown", "Mean slowdown of jobs", 1, 6, GetMean(jobSlowdowns)},
-        {"mean_busbw_gbytes_s", "Mean bus bandwidth (GB/s)", 1, 6, GetMean(bandwidths)},
+        {"mean_busbw_gbytes_s", "Mean bus bandwidth (GB/s)", 1, 6, bandwidths.Get()},
         {"simulated_ns", "End of the run (ms)", 1e-6, 3, results.outcome.end.GetDouble() * tickNs},
-        {"max_queue_bytes",
-         "Longest switch queue (kB)",
-         1e-3,
-         0,
-         static_cast<double>(totals.maxQueueBytes)},
-        count("pauses", "PFC pauses", totals.pauses),
-        count("job_pauses", "Job pauses", totals.jobPauses),
-        count("ecn_marks", "ECN marks (packets)", totals.ecnMarks),
-        count("drops", "Drops (frames)", totals.drops),
-        count("retransmitted_packets", "Retransmitted packets", totals.resentPackets),
-        count("timeouts", "ACK timeouts", totals.timeouts),
+        ofPackets({"max_queue_bytes",
+                   "Longest switch queue (kB)",
+                   1e-3,
+                   0,
+                   static_cast<double>(totals.maxQueueBytes)}),
+        ofPackets(count("pauses", "PFC pauses", totals.pauses)),
+        ofPackets(count("job_pauses", "Job pauses", totals.jobPauses)),
+        ofPackets(count("ecn_marks", "ECN marks (packets)", totals.ecnMarks)),
+        ofPackets(count("drops", "Drops (frames)", totals.drops)),
+        ofPackets(count("retransmitted_packets", "Retransmitted packets", totals.resentPackets)),
+        ofPackets(count("timeouts", "ACK timeouts", totals.timeouts)),
         count("data_packets", "Data packets", totals.dataPackets),
         count("data_packet_hops", "Data packet hops", totals.dataPacketHops),
         count("flows_done", "Finished flows", flowsDone),
+        {"packet_share",
+         "Bytes by packets (%)",
+         100,
+         6,
+         totals.fidelity.contendedShare ? std::optional(totals.GetPacketShare()) : std::nullopt},
+        {"contended_share",
+         "Bytes that met contention (%)",
+         100,
+         6,
+         totals.fidelity.contendedShare},
     };
 }
 

@@ -12,6 +12,31 @@
 namespace ns3::rdma
 {
 
+/// A mean of values that each stand for some number of things.
+class WeightedMean
+{
+  public:
+    void Add(double value, uint64_t count)
+    {
+        m_sum += value * static_cast<double>(count);
+        m_count += count;
+    }
+
+    std::optional<double> Get() const
+    {
+        return m_count > 0 ? std::optional(m_sum / static_cast<double>(m_count)) : std::nullopt;
+    }
+
+    uint64_t GetCount() const
+    {
+        return m_count;
+    }
+
+  private:
+    double m_sum{0};
+    uint64_t m_count{0};
+};
+
 /// @return The mean of some numbers, if there are any.
 std::optional<double> GetMean(const std::vector<double>& values);
 

@@ -3,6 +3,7 @@
 
 #include "rdma-run-results.h"
 
+#include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-ip-host.h"
 #include "ns3/rdma-job-control.h"
 #include "ns3/rdma-processes.h"
@@ -64,7 +65,22 @@ SumCounters(const Fabric& fabric)
     }
     const std::vector<uint64_t> peaks = Processes::Gather(std::vector{totals.maxQueueBytes});
     totals.maxQueueBytes = *std::max_element(peaks.begin(), peaks.end());
+    if (const Ptr<Coordinator> coordinator =
+            fabric.GetNodes().GetN() > 0 ? Coordinator::Of(fabric.GetNodes().Get(0)) : nullptr)
+    {
+        totals.fidelity = coordinator->GetTotals();
+        totals.deliveredBytes += totals.fidelity.fluidBytes;
+    }
     return totals;
+}
+
+double
+FabricTotals::GetPacketShare() const
+{
+    return fidelity.fluidBytes > 0 ? static_cast<double>(deliveredBytes - fidelity.fluidBytes) /
+                                         static_cast<double>(deliveredBytes)
+           : fidelity.fidelity == Fidelity::FLOW && deliveredBytes == 0 ? 0
+                                                                        : 1;
 }
 
 } // namespace ns3::rdma

@@ -13,6 +13,7 @@
 #include "rdma-rate-collector.h"
 
 #include "ns3/rdma-fabric.h"
+#include "ns3/rdma-fidelity.h"
 #include "ns3/rdma-supervisor.h"
 
 #include <vector>
@@ -34,6 +35,10 @@ struct FabricTotals
     uint64_t timeouts{0};
     uint64_t deliveredBytes{0};
     uint64_t maxQueueBytes{0}; ///< Of any switch's egress port.
+    FidelityTotals fidelity{}; ///< Of the counts above, only deliveredBytes includes fluids.
+
+    /// @return The share of deliveredBytes that packets carried.
+    double GetPacketShare() const;
 };
 
 /// @return The sums of the counters of all NICs, switches and ports.

@@ -3,6 +3,7 @@
 
 #include "rdma-timeline-collector.h"
 
+#include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/uinteger.h"
 
@@ -48,6 +49,32 @@ TimelineCollector::Watch(const ApplicationContainer& ranks)
                                          MakeCallback(&TimelineCollector::OnStart, this));
         rank->TraceConnectWithoutContext("TaskEnd", MakeCallback(&TimelineCollector::OnEnd, this));
     }
+    if (const Ptr<Coordinator> coordinator =
+            count > 0 ? Coordinator::Of(ranks.Get(0)->GetNode()) : nullptr)
+    {
+        coordinator->TraceConnectWithoutContext("Replay",
+                                                MakeCallback(&TimelineCollector::OnReplay, this));
+    }
+}
+
+void
+TimelineCollector::OnReplay(const ReplayRecord& record)
+{
+    if (record.job != m_plan->GetSettings().messaging.job)
+    {
+        return;
+    }
+    const JobPlan::PlannedCall planned = m_plan->GetCall(m_plan->GetCallOf(record.tag));
+    const Call& call = planned.task->call;
+    const Group& group = m_plan->GetGroup(planned);
+    if (call.kind == CollectiveKind::SEND_RECEIVE && group.GetJobRank(call.root) == record.lastRank)
+    {
+        const auto tasks = m_tasks.find(group.GetJobRank(1 - call.root));
+        if (tasks != m_tasks.end() && tasks->second.size() < m_maxTasks)
+        {
+            m_lateSenders[record.tag] = record.start;
+        }
+    }
 }
 
 void
@@ -78,13 +105,19 @@ TimelineCollector::FindBubbleEnd(const TaskRecord& task,
     {
         return task.start;
     }
+    const uint32_t step = m_plan->GetCall(task.call).step;
     const auto call =
         std::partition_point(calls.begin(), calls.end(), [&](const CollectiveResult& other) {
             return std::tie(other.iteration, other.step, other.call) <
-                   std::tie(task.iteration, m_plan->GetCall(task.call).step, task.call);
+                   std::tie(task.iteration, step, task.call);
         });
-    return call != calls.end() && call->bubble > Time(0) ? call->lastEntry->GetTimeStep()
-                                                         : task.start;
+    if (call != calls.end() && call->call == task.call && call->iteration == task.iteration &&
+        call->calls == 1)
+    {
+        return call->bubble > Time(0) ? call->lastEntry->GetTimeStep() : task.start;
+    }
+    const auto sender = m_lateSenders.find(m_plan->GetTag(task.iteration, task.call));
+    return sender != m_lateSenders.end() ? sender->second : task.start;
 }
 
 std::vector<Span>
@@ -126,6 +159,11 @@ TimelineCollector::GetSpans(const Time& end, const std::vector<CollectiveResult>
                              start,
                              until,
                              task.call == NO_CALL ? std::nullopt : std::optional(task.call)});
+            if (task.call != NO_CALL)
+            {
+                spans.back().kind = m_plan->GetCall(task.call).task->call.kind;
+                spans.back().algorithm = m_plan->GetCall(task.call).algorithm->GetAlgorithm();
+            }
         }
     }
     for (Span& span : spans)

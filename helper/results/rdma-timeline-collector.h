@@ -7,6 +7,7 @@
 #include "rdma-job-result.h"
 
 #include "ns3/application-container.h"
+#include "ns3/rdma-fidelity.h"
 #include "ns3/rdma-job-rank.h"
 
 #include <map>
@@ -36,6 +37,7 @@ class TimelineCollector : public Object
   private:
     void OnStart(const TaskRecord& record);
     void OnEnd(const TaskRecord& record);
+    void OnReplay(const ReplayRecord& record);
     Tick FindBubbleEnd(const TaskRecord& task, const std::vector<CollectiveResult>& calls) const;
 
     uint32_t m_ranks{0};
@@ -44,6 +46,8 @@ class TimelineCollector : public Object
     std::map<uint32_t, std::vector<TaskRecord>> m_tasks; ///< By rank, in the order of starting.
     std::map<std::pair<uint32_t, uint32_t>, std::size_t>
         m_running; ///< Their places, by rank and task.
+    std::map<uint64_t, Tick>
+        m_lateSenders; ///< When they entered, by tag, since results may merge calls.
 };
 
 } // namespace ns3::rdma

@@ -159,6 +159,7 @@ class MemorySurvey
     {
         JobSite site{{}, {}, m_gpu->RelaysAcrossRails(), GetDuration(job.GetStartTime())};
         site.timelineRanks = m_timelineRanks.Get();
+        site.isFast = m_scenario.fidelity != Fidelity::PACKET;
         site.timelineTasks = m_timelineTasks.Get();
         for (const uint32_t host : hosts)
         {

@@ -4,8 +4,11 @@
 #include "rdma-scenario-run.h"
 
 #include "rdma-memory-need.h"
+#include "rdma-packet-cost.h"
 
 #include "ns3/config.h"
+#include "ns3/rdma-fidelity-helper.h"
+#include "ns3/rdma-job-rank.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rng-seed-manager.h"
 
@@ -28,7 +31,9 @@ BuildFabric(const Scenario& scenario, bool isWhole)
     {
         Config::SetDefault(setting.name, *setting.value);
     }
-    return scenario.topology.Install(scenario.network);
+    Fabric fabric = scenario.topology.Install(scenario.network);
+    UseFidelity(fabric, scenario.fidelity);
+    return fabric;
 }
 
 Time
@@ -70,6 +75,7 @@ ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> on
     m_faults.emplace(m_fabric, scenario.faults, sources);
     m_supervisor->Watch(sources);
 
+    std::vector<std::shared_ptr<const JobPlan>> plans;
     for (std::size_t i = onlyJob.value_or(0); i < (onlyJob ? *onlyJob + 1 : scenario.jobs.size());
          ++i)
     {
@@ -85,6 +91,7 @@ ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> on
         {
             (m_timelines[m_jobs.size()] = CreateObject<TimelineCollector>())->Watch(ranks);
             m_jobs.emplace_back(std::in_place_type<JobCollector>, ranks);
+            plans.push_back(DynamicCast<JobRank>(ranks.Get(0))->GetPlan());
             if (!onlyJob && (scenario.writesMessages || scenario.hpccOutput))
             {
                 m_messages->Watch(ranks);
@@ -97,6 +104,7 @@ ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> on
         m_supervisor->Watch(ranks);
     }
     StartSeries(scenario, sources);
+    m_packetSeconds = EstimatePacketSeconds(scenario, m_fabric, plans);
 }
 
 void
@@ -129,6 +137,12 @@ const Fabric&
 ScenarioRun::GetFabric() const
 {
     return m_fabric;
+}
+
+double
+ScenarioRun::GetPacketSeconds() const
+{
+    return m_packetSeconds;
 }
 
 Supervisor&

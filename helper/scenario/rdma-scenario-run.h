@@ -42,6 +42,9 @@ class ScenarioRun
     /// @return The jobs' messages after Run(), if the scenario asks for them or for an fct file.
     std::shared_ptr<const MessageCollector> GetMessages() const;
 
+    /// @return Roughly the seconds of CPU that it takes by packets.
+    double GetPacketSeconds() const;
+
     /// Runs until the work has ended or cannot end.
     RunResults Run();
 
@@ -49,6 +52,7 @@ class ScenarioRun
     void StartSeries(const Scenario& scenario, const ApplicationContainer& flows);
 
     Fabric m_fabric;
+    double m_packetSeconds{0};
     Ptr<Supervisor> m_supervisor;
     std::optional<FlowCollector> m_flows;
     std::deque<std::variant<JobCollector, FederatedCollector>> m_jobs;

@@ -327,6 +327,24 @@ EraseNulls(json::value& value) // NOLINT(misc-no-recursion): the parser limits d
     }
 }
 
+// A stored scenario with no such key reads as it did, and so keeps its fingerprint.
+void
+ReadFidelity(const JsonField& root, Scenario& scenario)
+{
+    const std::optional<JsonField> field = root.Find("fidelity");
+    const std::string name = field ? field->AsChoice({"packet", "hybrid", "flow"}) : "packet";
+    scenario.fidelity = name == "flow"     ? Fidelity::FLOW
+                        : name == "hybrid" ? Fidelity::HYBRID
+                                           : Fidelity::PACKET;
+    if (scenario.fidelity == Fidelity::FLOW &&
+        std::any_of(scenario.faults.begin(), scenario.faults.end(), [](const Fault& fault) {
+            return fault.lossRate > 0.0;
+        }))
+    {
+        field->Refuse("flow cannot model a fault's lossRate; use hybrid or packet");
+    }
+}
+
 Scenario
 ReadDocument(json::value& document,
              const std::filesystem::path& folder,
@@ -335,38 +353,17 @@ ReadDocument(json::value& document,
     Scenario scenario;
     UnusedSettings unused(document, overrides);
     const JsonField root(document, "", &scenario.json);
-    root.AllowKeys({"$schema",
-                    "formatVersion",
-                    "seed",
-                    "rngSeed",
-                    "stop",
-                    "topology",
-                    "transport",
-                    "mtu",
-                    "ackEvery",
-                    "flowControl",
-                    "congestionControl",
-                    "lossRecovery",
-                    "loadBalancing",
-                    "egressScheduler",
-                    "egressMarking",
-                    "bufferPolicy",
-                    "switchBuffers",
-                    "calibration",
-                    "jobControl",
-                    "switchProgram",
-                    "endpointProgram",
-                    "routing",
-                    "lossRate",
-                    "flows",
-                    "traffic",
-                    "jobs",
-                    "runAlone",
-                    "faults",
-                    "timeSeries",
-                    "messages",
-                    "hpccOutput",
-                    "attributes"});
+    root.AllowKeys({"$schema",         "formatVersion", "seed",
+                    "rngSeed",         "stop",          "fidelity",
+                    "topology",        "transport",     "mtu",
+                    "ackEvery",        "flowControl",   "congestionControl",
+                    "lossRecovery",    "loadBalancing", "egressScheduler",
+                    "egressMarking",   "bufferPolicy",  "switchBuffers",
+                    "calibration",     "jobControl",    "switchProgram",
+                    "endpointProgram", "routing",       "lossRate",
+                    "flows",           "traffic",       "jobs",
+                    "runAlone",        "faults",        "timeSeries",
+                    "messages",        "hpccOutput",    "attributes"});
     // It is for editors, and its path would not hold from another folder.
     document.at("$schema") = nullptr;
     root.Get("formatVersion", FORMAT_VERSION).AsCount(1, FORMAT_VERSION);
@@ -399,6 +396,7 @@ ReadDocument(json::value& document,
     scenario.runAlone = root.Get("runAlone", false).AsBoolean();
     ReadFaultsSection(root.Get("faults", json::array()), scenario);
     AvoidNvlsIfNvLinksFail(scenario);
+    ReadFidelity(root, scenario);
     ReadOutputs(root, scenario);
     if (scenario.flows.GetFlows().empty() && scenario.jobs.empty())
     {

@@ -8,6 +8,7 @@
 
 #include "ns3/rdma-fault-injector.h"
 #include "ns3/rdma-federated-helper.h"
+#include "ns3/rdma-fidelity.h"
 #include "ns3/rdma-flow-helper.h"
 #include "ns3/rdma-helper.h"
 #include "ns3/rdma-job-helper.h"
@@ -61,6 +62,7 @@ struct Scenario
     std::optional<uint32_t> rngSeed; ///< ns-3's RngSeed, where `seed` is its RngRun.
     std::optional<Time> stop;
     Topology topology;
+    Fidelity fidelity{Fidelity::PACKET};
     std::string transport;  ///< The short name of the one that work uses unless it names another.
     std::string jobControl; ///< A TypeId name; empty for none.
     RdmaHelper network;

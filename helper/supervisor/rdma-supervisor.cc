@@ -5,6 +5,7 @@
 
 #include "rdma-progress-tracker.h"
 
+#include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-fabric-watch.h"
 #include "ns3/rdma-pause-cycle.h"
 #include "ns3/rdma-processes.h"
@@ -81,6 +82,7 @@ RunOutcome
 Supervisor::Run(const Fabric& fabric)
 {
     m_fabric = &fabric;
+    m_hasFluids = fabric.GetNodes().GetN() > 0 && Coordinator::Of(fabric.GetNodes().Get(0));
     m_stopTime = std::min(m_stopTime.value_or(Time::Max()), Days(MAX_RUN_DAYS));
     m_outcome.reset();
     m_stallTime = AllowForWatchdogs(m_stallTime, fabric.GetSwitches());
@@ -130,6 +132,26 @@ Supervisor::MeasureStall(const WorkProgress& progress, Tick now)
     dataFrames = Processes::Sum(dataFrames);
     m_lastMovement = std::exchange(m_dataFrames, dataFrames) != dataFrames ? now : m_lastMovement;
     return now - m_lastMovement;
+}
+
+// Fluids may take a second with a few events, and looking must stay a small part of a run.
+Tick
+Supervisor::ChooseFluidInterval(Tick now)
+{
+    if (!m_hasFluids)
+    {
+        return 0;
+    }
+    constexpr uint64_t EVENTS_PER_LOOK = 16;
+    constexpr Tick PARTS = 8;
+    const uint64_t events =
+        Simulator::GetEventCount() - std::exchange(m_events, Simulator::GetEventCount());
+    const bool isCheap = events > EVENTS_PER_LOOK * m_fabric->GetPorts().size();
+    m_fluidInterval =
+        std::min(isCheap ? m_fluidInterval / 2
+                         : std::max(2 * m_fluidInterval, m_checkInterval.GetTimeStep()),
+                 std::max(m_stallTime.GetTimeStep(), now / PARTS) / PARTS);
+    return m_fluidInterval;
 }
 
 void
@@ -183,8 +205,9 @@ Supervisor::Check()
     // A host does no more in an interval for having more jobs, so looking at it must not cost more.
     constexpr uint64_t LOOKS_PER_INTERVAL = 10;
     const Tick interval =
-        m_checkInterval.GetTimeStep() *
-        static_cast<Tick>(1 + m_workloads->GetLooksPerHost() / LOOKS_PER_INTERVAL);
+        std::max(ChooseFluidInterval(now),
+                 m_checkInterval.GetTimeStep() *
+                     static_cast<Tick>(1 + m_workloads->GetLooksPerHost() / LOOKS_PER_INTERVAL));
     m_delay =
         stall > 0 ? std::min(2 * m_delay, m_stallTime.GetTimeStep() / CHECKS_PER_STALL) : interval;
     m_delay = std::max(m_delay, interval);

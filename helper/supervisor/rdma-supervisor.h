@@ -63,6 +63,7 @@ class Supervisor : public Object
   private:
     void ScheduleCheck(Tick delay);
     void Check();
+    Tick ChooseFluidInterval(Tick now);
     Tick MeasureStall(const WorkProgress& progress, Tick now);
     void End(WorkStatus status, Tick end, const std::string& cause);
 
@@ -76,6 +77,9 @@ class Supervisor : public Object
     bool m_interrupted{false};
     WorkProgress m_previous;
     Tick m_delay{0};
+    bool m_hasFluids{false};
+    Tick m_fluidInterval{0};
+    uint64_t m_events{0};
     uint64_t m_dataFrames{0};
     Tick m_lastMovement{0};
     EventId m_check;

@@ -10,6 +10,7 @@
 #include "ns3/rdma-call-planner.h"
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-job-rank.h"
+#include "ns3/rdma-job-replay.h"
 #include "ns3/rdma-processes.h"
 
 namespace ns3::rdma
@@ -328,6 +329,9 @@ JobHelper::Install(const NodeContainer& hosts) const
             ofNic->ranks.resize(plan->GetRankCount());
         }
         const std::shared_ptr<RankDirectory>& directory = directories.front();
+        const Ptr<Coordinator> coordinator = Coordinator::Of(hosts.Get(0));
+        const auto replay =
+            coordinator ? std::make_shared<JobReplay>(coordinator, plan->GetRankCount()) : nullptr;
         ApplicationContainer ranks;
         for (uint32_t number = 0; number < plan->GetRankCount(); ++number)
         {
@@ -335,7 +339,7 @@ JobHelper::Install(const NodeContainer& hosts) const
             rank->SetStartTime(m_start);
             const uint32_t host = number / m_ranksPerHost * m_hostsPerRank;
             hosts.Get(host)->AddApplication(rank);
-            rank->Join(plan, number, directory);
+            rank->Join(plan, number, directory, replay);
             for (uint32_t nic = 1; nic < directories.size(); ++nic)
             {
                 rank->AddNic(hosts.Get(host + nic % m_hostsPerRank), directories[nic]);
@@ -347,6 +351,7 @@ JobHelper::Install(const NodeContainer& hosts) const
                      EstimateCosts(hosts.Get(0)),
                      Gpu::Of(hosts.Get(0))->RelaysAcrossRails(),
                      TimeStep(1)};
+        site.isFast = static_cast<bool>(coordinator);
         site.costs.reducesInNetwork =
             site.costs.reducesInNetwork && GetTransport() == VerbsTransport::GetTypeId();
         // With several NICs, each message says which one it takes.

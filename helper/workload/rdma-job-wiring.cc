@@ -45,19 +45,18 @@ void
 BuildCircuits(const JobPlan& plan, const RankDirectory& directory)
 {
     std::set<std::pair<uint32_t, SwitchCollective::Circuit>> built;
-    for (uint32_t number = 0; number < plan.GetCallCount(); ++number)
+    for (const JobPlan::CallForm& call : plan.GetForms())
     {
-        const JobPlan::PlannedCall& call = plan.GetCall(number);
         const auto* algorithm = dynamic_cast<const SwitchCollective*>(PeekPointer(call.algorithm));
         for (const auto circuit : {SwitchCollective::ISLAND_SUM,
                                    SwitchCollective::ISLAND_SPREAD,
                                    SwitchCollective::RAIL_SUM})
         {
             if (algorithm != nullptr &&
-                algorithm->Uses(circuit, call.task->call, plan.GetGroup(number)) &&
+                algorithm->Uses(circuit, call.task->call, plan.GetGroup(call)) &&
                 built.emplace(call.group, circuit).second)
             {
-                SwitchCollective::Build(circuit, plan.GetGroup(number), directory);
+                SwitchCollective::Build(circuit, plan.GetGroup(call), directory);
             }
         }
     }

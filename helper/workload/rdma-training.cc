@@ -14,6 +14,9 @@ namespace ns3::rdma
 namespace
 {
 
+/// Of all stages together, whatever their ranks.
+constexpr uint32_t MAX_PASSES = 1 << 24;
+
 using Groups = std::shared_ptr<const RankLists>;
 
 /// @return Each of so many ranks, paired with its like in another stage.
@@ -219,14 +222,14 @@ CheckTraining(const Training& training)
     const double buckets = (static_cast<double>(training.gradientBytes) +
                             static_cast<double>(training.expertGradientBytes)) /
                            static_cast<double>(training.bucketBytes) / training.tensorParallel;
-    if (passes + buckets > JobPlan::MAX_CALLS / 4.0)
+    if (passes + buckets > MAX_PASSES)
     {
         throw SetupError("an iteration has ",
                          passes,
                          " passes through a layer and ",
                          buckets,
                          " buckets, over the limit of ",
-                         JobPlan::MAX_CALLS / 4,
+                         MAX_PASSES,
                          " together");
     }
     const double tasks = buckets + passes * (1 + (training.tensorParallel > 1 ? 2 : 0) +

@@ -3,6 +3,7 @@
 
 #include "rdma-work-memory.h"
 
+#include "ns3/rdma-call-merger.h"
 #include "ns3/rdma-messenger.h"
 #include "ns3/rdma-pairwise.h"
 #include "ns3/rdma-processes.h"
@@ -24,6 +25,7 @@ namespace
 // Each of these is the growth of peak_rss_bytes with the number of such things.
 constexpr double CONNECTION_BYTES = 1900; ///< Both ends, over verbs, while it has little to do.
 constexpr double BUSY_CONNECTION_BYTES = 1500; ///< On top, while it has several packets to send.
+constexpr double FLUID_CONNECTION_BYTES = 900; ///< On top, at a fast fidelity.
 constexpr double STREAM_CONNECTION_BYTES = 22'000;
 constexpr double FLOW_CONNECTION_BYTES = 2700;
 constexpr double PAIR_BYTES = 60;          ///< A message to a peer, in a call to all peers.
@@ -122,13 +124,12 @@ PeerCount
 CountJobPeers(const JobPlan& plan, const JobSite& site)
 {
     std::map<const Group*, Demand> demands;
-    for (uint32_t number = 0; number < plan.GetCallCount(); ++number)
+    for (const JobPlan::CallForm& call : plan.GetForms())
     {
-        const JobPlan::PlannedCall& call = plan.GetCall(number);
-        const uint32_t ranks = plan.GetGroup(number).GetSize();
+        const uint32_t ranks = plan.GetGroup(call).GetSize();
         const double peers =
             std::min(call.algorithm->CountPeers(call.task->call, ranks), ranks - 1.0);
-        Demand& demand = demands[&plan.GetGroup(number)];
+        Demand& demand = demands[&plan.GetGroup(call)];
         demand.peers = std::max(demand.peers, peers);
         if (peers == ranks - 1)
         {
@@ -318,8 +319,10 @@ ListMemoryUses(const JobPlan& plan, const JobSite& site)
     const double iterations = site.duration && site.duration->GetSeconds() < seconds
                                   ? std::max(0.0, site.duration->GetSeconds() / seconds)
                                   : CountIterations(settings.iterations, site.duration, seconds);
-    const double iterationBytes = ITERATION_BYTES + CALL_RESULT_BYTES * plan.GetCallCount() +
-                                  (Processes::GetCount() > 1 ? MPI_REPORT_BYTES * rankTasks : 0);
+    const double iterationBytes =
+        ITERATION_BYTES +
+        (CallMerger::IsNeeded(plan, site.isFast) ? 0 : CALL_RESULT_BYTES * plan.GetCallCount()) +
+        (Processes::GetCount() > 1 ? MPI_REPORT_BYTES * rankTasks : 0);
     const PeerCount peers = iterations > 0 ? CountJobPeers(plan, site) : PeerCount{};
     const std::string job = Concat(" of job \"", settings.name, '"');
     const double connections = peers.network + peers.nvLink;
@@ -328,13 +331,13 @@ ListMemoryUses(const JobPlan& plan, const JobSite& site)
         std::min<double>(site.timelineTasks, iterations * rankTasks / plan.GetRankCount());
     return {CountUse(plan.GetRankCount(), RANK_BYTES, "ranks" + job),
             CountUse(spans, SPAN_BYTES, "spans in the timeline" + job),
-            {TASK_BYTES * tasks + JobPlan::RANK_TASK_BYTES * rankTasks,
-             Concat("the ", std::llround(rankTasks), " steps", job)},
+            {TASK_BYTES * tasks, Concat("the ", std::llround(tasks), " steps", job)},
             {iterations * iterationBytes,
              Concat("the results of ", std::llround(std::ceil(iterations)), " iterations", job)},
             {peers.messageBytes / Processes::GetCount(),
              Concat("the messages of ", std::llround(peers.pairs), " pairs of ranks", job)},
-            {peers.network * GetConnectionBytes(settings.messaging.transport) +
+            {(site.isFast ? connections * FLUID_CONNECTION_BYTES : 0) +
+                 peers.network * GetConnectionBytes(settings.messaging.transport) +
                  peers.nvLink * GetConnectionBytes(VerbsTransport::GetTypeId()),
              Concat("the ", std::llround(connections), " connections", job)}};
 }

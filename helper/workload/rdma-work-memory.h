@@ -30,6 +30,7 @@ struct JobSite
     std::optional<Time> duration{}; ///< From its start until the run is stopped.
     uint32_t timelineRanks{0};      ///< The attributes of its TimelineCollector.
     uint32_t timelineTasks{0};
+    bool isFast{false}; ///< Its fidelity.
 };
 
 /// @return What a job that is placed will take, by its largest parts.

@@ -7,6 +7,7 @@
 #include "ns3/double.h"
 #include "ns3/enum.h"
 #include "ns3/rdma-enum-accessor.h"
+#include "ns3/rdma-hash.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
@@ -173,6 +174,38 @@ Gpu::ApplyPreset(const GpuSettings& settings)
             SetAttribute(name, *value);
         }
     }
+}
+
+Ptr<Gpu>
+Gpu::CopyIdle() const
+{
+    const Ptr<Gpu> copy = CopyObject<Gpu>(this);
+    copy->m_reducer = {};
+    copy->m_intake = {};
+    return copy;
+}
+
+uint64_t
+Gpu::HashCosts() const
+{
+    uint64_t hash = HashPair(std::llround(m_nicShare * 1e9), std::llround(m_nvlsShare * 1e9));
+    for (const Time* time : {&m_stepTime,
+                             &m_ll128Time,
+                             &m_simpleTime,
+                             &m_switchTime,
+                             &m_proxyTime,
+                             &m_ll128ProxyTime,
+                             &m_flushTime,
+                             &m_postTime,
+                             &m_copyLatency})
+    {
+        hash = HashPair(hash, time->GetTimeStep());
+    }
+    for (const DataRate* rate : {&m_channelRate, &m_reduceRate, &m_copyRate})
+    {
+        hash = HashPair(hash, rate->GetBitRate());
+    }
+    return hash;
 }
 
 Tick

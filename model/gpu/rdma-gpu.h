@@ -49,6 +49,12 @@ class Gpu : public Object
     /// Takes those of the settings whose attribute has not been given a default by the user.
     void ApplyPreset(const GpuSettings& settings);
 
+    /// @return An idle copy, on no node.
+    Ptr<Gpu> CopyIdle() const;
+
+    /// @return A hash of all that it adds to the time of a collective.
+    uint64_t HashCosts() const;
+
     Tick GetLaunchTime() const;
     Tick GetStepTime() const;
     Tick GetCopyLatency() const;

@@ -97,6 +97,15 @@ Jafc::GetRank(const JobTag& tag)
            tag.job;
 }
 
+std::optional<JobControl::FluidRank>
+Jafc::RankPhase(uint16_t /* job */, double start, double seconds) const
+{
+    // A subclass may have other rules.
+    return typeid(*this) == typeid(Jafc)
+               ? std::optional(FluidRank{m_aging * start + seconds, m_minShare})
+               : std::nullopt;
+}
+
 void
 Jafc::OnDeparture(const Frame& frame, const JobTag& tag)
 {

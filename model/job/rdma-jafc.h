@@ -34,6 +34,7 @@ class Jafc : public JobBackpressure
     JobLane& Select(const std::vector<JobLane*>& lanes) final;
     std::unique_ptr<LaneOrder> MakeLaneOrder() final;
     void OnDeparture(const Frame& frame, const JobTag& tag) override;
+    std::optional<FluidRank> RankPhase(uint16_t job, double start, double seconds) const override;
 
   protected:
     /// @return A job's place in the order; the lowest goes first.

@@ -99,6 +99,25 @@ class JobControl : public LinkProtocol
         return 1;
     }
 
+    /// A job's place among others when it moves as a fluid.
+    struct FluidRank
+    {
+        double rank;     ///< The lowest goes first.
+        double minShare; ///< Of a link, even if it is last.
+    };
+
+    /**
+     * For the fast fidelities. `flow` refuses a scheme that gives nothing.
+     * @param start When the job's phase began, in seconds.
+     * @param seconds What the phase takes at this port's rate.
+     */
+    virtual std::optional<FluidRank> RankPhase(uint16_t /* job */,
+                                               double /* start */,
+                                               double /* seconds */) const
+    {
+        return std::nullopt;
+    }
+
     /// A tagged frame is about to leave by this port.
     virtual void OnDeparture(const Frame& /* frame */, const JobTag& /* tag */)
     {

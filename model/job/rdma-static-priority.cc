@@ -38,4 +38,12 @@ StaticPriority::GetMinShare() const
     return m_trickle;
 }
 
+std::optional<JobControl::FluidRank>
+StaticPriority::RankPhase(uint16_t job, double /* start */, double /* seconds */) const
+{
+    return typeid(*this) == typeid(StaticPriority)
+               ? std::optional(FluidRank{static_cast<double>(job), m_trickle})
+               : std::nullopt;
+}
+
 } // namespace ns3::rdma

@@ -19,6 +19,8 @@ class StaticPriority : public Jafc
   public:
     static TypeId GetTypeId();
 
+    std::optional<FluidRank> RankPhase(uint16_t job, double start, double seconds) const override;
+
   protected:
     uint64_t GetRank(const JobTag& tag) override;
     double GetMinShare() const override;

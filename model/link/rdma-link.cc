@@ -52,6 +52,10 @@ Link::GetTypeId()
             .AddTraceSource("Fault",
                             "The link went down, or was given a loss rate.",
                             MakeTraceSourceAccessor(&Link::m_faultTrace),
+                            "ns3::rdma::Link::FaultTracedCallback")
+            .AddTraceSource("Change",
+                            "One of the link's attributes was set.",
+                            MakeTraceSourceAccessor(&Link::m_changeTrace),
                             "ns3::rdma::Link::FaultTracedCallback");
     return tid;
 }
@@ -61,6 +65,7 @@ Link::DoDispose()
 {
     m_ports = {};
     m_faultTrace = {};
+    m_changeTrace = {};
     Channel::DoDispose();
 }
 
@@ -84,6 +89,7 @@ Link::UpdatePorts()
             port->ReadLinkSettings();
         }
     }
+    m_changeTrace(*this);
 }
 
 void

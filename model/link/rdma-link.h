@@ -31,7 +31,7 @@ constexpr int MAX_LINK_DELAY_SECONDS = 1000;
 class Link : public Channel
 {
   public:
-    /// The signature of the Fault trace source.
+    /// The signature of the Fault and Change trace sources.
     using FaultTracedCallback = void (*)(const Link& link);
 
     static TypeId GetTypeId();
@@ -80,6 +80,7 @@ class Link : public Channel
     bool m_hasBeenFaulty{false};
     std::array<Ptr<Port>, 2> m_ports;
     TracedCallback<const Link&> m_faultTrace;
+    TracedCallback<const Link&> m_changeTrace;
 };
 
 } // namespace ns3::rdma

@@ -104,6 +104,11 @@ class Port : public PortDevice
         return *m_flowControl;
     }
 
+    const EgressScheduler& GetScheduler() const
+    {
+        return *m_scheduler;
+    }
+
     /// @return Those of AddProtocol().
     const std::vector<Ptr<LinkProtocol>>& GetProtocols() const
     {

@@ -49,10 +49,6 @@ Courier::Courier(const Ptr<Node>& host,
     };
     address.ports = countPorts(nic.GetPorts());
     address.firstConnection = listen(*m_transport, m_stripeNumbers, !nic.GetFabricInfo().multiPort);
-    for (const Ptr<Port>& port : nic.GetPorts())
-    {
-        m_nicBitsPerSecond += static_cast<double>(port->GetBitRate());
-    }
     address.leaf =
         nic.GetPorts().empty() ? 0 : nic.GetPorts().front()->GetPeer().GetNode()->GetId();
     if (const NvLinkDomain& domain = nic.GetNvLinkDomain(); !domain.empty())
@@ -117,10 +113,15 @@ Courier::Reaches(uint32_t peer) const
            (relay ? m_directory->ranks[*relay].courier : this)->HasWayTo(address);
 }
 
-Tick
-Courier::ScheduleIntake(uint64_t bytes, Tick now) const
+double
+Courier::GetBitRate(bool ofNvLink) const
 {
-    return m_gpu->ScheduleIntake(bytes, m_nicBitsPerSecond, now);
+    double rate = 0;
+    for (const Ptr<Port>& port : ofNvLink ? GetNic().GetNvLinkPorts() : GetNic().GetPorts())
+    {
+        rate += static_cast<double>(port->GetBitRate());
+    }
+    return rate;
 }
 
 uint32_t
@@ -171,15 +172,26 @@ Courier::Send(const Envelope& envelope)
                        (rate > 0 ? m_copier.Take(envelope.bytes, rate, now) : now) +
                            m_gpu->GetCopyLatency());
     }
-    else if (const std::optional<uint32_t> relay =
-                 envelope.circuit == 0 ? FindRelay(peer) : std::nullopt)
-    {
-        Forward({envelope, Parcel::Leg::TO_RELAY}, *relay);
-    }
     else
     {
-        Forward({envelope, Parcel::Leg::DIRECT}, envelope.peer);
+        const uint32_t next = FindNext(envelope);
+        Forward({envelope, next != envelope.peer ? Parcel::Leg::TO_RELAY : Parcel::Leg::DIRECT},
+                next);
     }
+}
+
+uint32_t
+Courier::FindNext(const Envelope& envelope) const
+{
+    return envelope.circuit == 0
+               ? FindRelay(m_directory->ranks[envelope.peer]).value_or(envelope.peer)
+               : envelope.peer;
+}
+
+const std::vector<Ptr<Connection>>&
+Courier::GetConnections(uint32_t next, uint32_t circuit)
+{
+    return GetRoute(next, circuit).connections;
 }
 
 void

@@ -67,8 +67,14 @@ class Courier
 
     Nic& GetNic() const;
 
-    /// @return When data from the network can be used, under the Gpu's NicShare.
-    Tick ScheduleIntake(uint64_t bytes, Tick now) const;
+    /// @return The rates of its host's ports together, to the network or over NVLink.
+    double GetBitRate(bool ofNvLink) const;
+
+    /// @return The rank to which an envelope for another host goes first: its peer, or a relay.
+    uint32_t FindNext(const Envelope& envelope) const;
+
+    /// @return The connections to such a rank, which are made on first use.
+    const std::vector<Ptr<Connection>>& GetConnections(uint32_t next, uint32_t circuit);
 
     /**
      * Before the run, sets a circuit aside: a connection that carries only the envelopes that name
@@ -131,7 +137,6 @@ class Courier
     Ptr<Transport> m_nvLink; ///< Null if the host has none.
     Ptr<Gpu> m_gpu;
     Ptr<JobMeter> m_meter;
-    double m_nicBitsPerSecond{0};
     uint32_t m_stripeNumbers; ///< Set aside for each peer over the network.
 
     std::map<uint32_t, Route> m_routes; ///< By rank, and past those by circuit.

@@ -13,6 +13,12 @@ namespace ns3::rdma
 /// The most ranks of a job.
 constexpr uint32_t MAX_RANKS = 1 << 18;
 
+/// Tags from here on are of parts of calls, which a fast mode has chosen to run by packets.
+constexpr uint64_t FIRST_PART_TAG = uint64_t{1} << 45;
+
+/// The id of a request that must go by packets at every fidelity.
+constexpr uint64_t BY_PACKETS = UINT64_MAX;
+
 /// What a message between ranks is for.
 enum class EnvelopeKind : uint8_t
 {
@@ -53,7 +59,7 @@ struct Parcel
     {
         const uint32_t header =
             static_cast<uint32_t>(leg) << 2 | static_cast<uint32_t>(envelope.kind);
-        return {0,
+        return {envelope.tag >= FIRST_PART_TAG || envelope.circuit != 0 ? BY_PACKETS : 0,
                 Opcode::WRITE_WITH_IMMEDIATE,
                 bytes,
                 header << Envelope::LABEL_BITS | envelope.label,

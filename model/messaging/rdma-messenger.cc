@@ -32,15 +32,35 @@ Messenger::Messenger(const Ptr<Node>& host,
                      Handlers handlers)
     : m_host(PeekPointer(host)),
       m_handlers(std::move(handlers)),
-      m_courier(std::in_place, host, rank, directory, options, static_cast<Courier::Client&>(*this))
+      m_ownCourier(std::in_place, host, rank, directory, options, *this),
+      m_courier(&*m_ownCourier),
+      m_gpu(&m_courier->GetGpu()),
+      m_nicBitsPerSecond(m_courier->GetBitRate(false))
 {
+}
+
+Messenger::Messenger(const Messenger& original, Stage& stage, Gpu& gpu)
+    : m_host(original.m_host),
+      m_handlers{nullptr, [](const Envelope& /* message */) {}},
+      m_courier(original.m_courier),
+      m_gpu(&gpu),
+      m_stage(&stage),
+      m_nicBitsPerSecond(original.m_nicBitsPerSecond),
+      m_eagerLimit(original.m_eagerLimit)
+{
+}
+
+Tick
+Messenger::GetNow() const
+{
+    return m_stage != nullptr ? m_stage->GetNow() : GetNowTicks();
 }
 
 void
 Messenger::DoDispose()
 {
     Disconnect();
-    m_courier.reset();
+    m_ownCourier.reset();
     Object::DoDispose();
 }
 
@@ -74,23 +94,13 @@ void
 Messenger::SetChannels(uint64_t tag, const ChannelSetup& setup)
 {
     std::unique_ptr<ChannelSet>& channels = m_exchanges[tag].channels;
-    if (channels)
+    if (!channels)
     {
-        return;
+        channels = std::make_unique<ChannelSet>(setup,
+                                                *m_gpu,
+                                                m_courier->GetBitRate(true),
+                                                m_courier->GetBitRate(false));
     }
-    const auto getRate = [](const std::vector<Ptr<Port>>& ports) {
-        double rate = 0;
-        for (const Ptr<Port>& port : ports)
-        {
-            rate += static_cast<double>(port->GetBitRate());
-        }
-        return rate;
-    };
-    const Nic& nic = m_courier->GetNic();
-    channels = std::make_unique<ChannelSet>(setup,
-                                            m_courier->GetGpu(),
-                                            getRate(nic.GetNvLinkPorts()),
-                                            getRate(nic.GetPorts()));
 }
 
 Tick
@@ -125,11 +135,16 @@ Messenger::EndTurn(uint32_t key)
 void
 Messenger::Schedule(Tick due, Event::Handler handler, const Envelope& message)
 {
+    m_events.push({due, m_eventCount++, handler, message});
+    if (m_stage != nullptr)
+    {
+        m_stage->WakeUp(*this, due);
+        return;
+    }
     if (!m_timer.IsBound())
     {
         m_timer.Bind<&Messenger::OnDue>(m_host, this);
     }
-    m_events.push({due, m_eventCount++, handler, message});
     m_timer.Set(m_events.top().due);
 }
 
@@ -138,7 +153,10 @@ Messenger::OnDue(Tick /* now */)
 {
     const Event event = m_events.top();
     m_events.pop();
-    m_timer.Set(m_events.empty() ? NEVER : m_events.top().due);
+    if (m_stage == nullptr)
+    {
+        m_timer.Set(m_events.empty() ? NEVER : m_events.top().due);
+    }
     (this->*event.handler)(event.message);
 }
 
@@ -198,7 +216,7 @@ Messenger::Put(const Envelope& envelope)
 void
 Messenger::Pace(ChannelSet& channels, const Envelope& message)
 {
-    Schedule(channels.ScheduleChannel(message, GetNowTicks()),
+    Schedule(channels.ScheduleChannel(message, GetNow()),
              m_courier->IsNear(message.peer) ? &Messenger::PaceNvLink : &Messenger::Dispatch,
              message);
 }
@@ -206,7 +224,7 @@ Messenger::Pace(ChannelSet& channels, const Envelope& message)
 void
 Messenger::PaceNvLink(const Envelope& message)
 {
-    Schedule(FindChannels(message.tag)->ScheduleNvLink(message, GetNowTicks()),
+    Schedule(FindChannels(message.tag)->ScheduleNvLink(message, GetNow()),
              &Messenger::Dispatch,
              message);
 }
@@ -224,19 +242,19 @@ Messenger::Dispatch(const Envelope& envelope)
                           m_host->GetId(),
                           m_courier->GetDirectory().ranks[envelope.peer].node,
                           envelope.bytes,
-                          GetNowTicks(),
+                          GetNow(),
                           NEVER}});
     }
-    m_courier->Send(envelope);
+    m_stage != nullptr ? m_stage->Send(m_courier->GetRank(), envelope)
+                       : m_ownCourier->Send(envelope);
 }
 
 bool
 Messenger::Reduce(const Envelope& message)
 {
-    const Tick now = GetNowTicks();
-    const Tick end = m_courier->GetGpu().ScheduleReduction(message.bytes,
-                                                           FindChannels(message.tag) != nullptr,
-                                                           now);
+    const Tick now = GetNow();
+    const Tick end =
+        m_gpu->ScheduleReduction(message.bytes, FindChannels(message.tag) != nullptr, now);
     if (end > now)
     {
         Schedule(end, &Messenger::OnReduced, message);
@@ -256,7 +274,7 @@ Messenger::OnReduced(const Envelope& message)
 void
 Messenger::OnArrival(const Envelope& envelope)
 {
-    const Tick now = GetNowTicks();
+    const Tick now = GetNow();
     if (envelope.kind == EnvelopeKind::INVITATION)
     {
         Peer& peer = m_exchanges[envelope.tag].peers[envelope.peer];
@@ -272,9 +290,10 @@ Messenger::OnArrival(const Envelope& envelope)
         Hand(envelope);
         return;
     }
-    const Tick due =
-        m_courier->GetGpu().GetStepTime() +
-        (m_courier->IsNear(envelope.peer) ? now : m_courier->ScheduleIntake(envelope.bytes, now));
+    const Tick due = m_gpu->GetStepTime() +
+                     (m_courier->IsNear(envelope.peer)
+                          ? now
+                          : m_gpu->ScheduleIntake(envelope.bytes, m_nicBitsPerSecond, now));
     if (due > now || (!m_events.empty() && m_events.top().due == now))
     {
         Schedule(due, &Messenger::Hand, envelope);
@@ -300,11 +319,10 @@ Messenger::Hand(const Envelope& envelope)
     Exchange& exchange = m_exchanges[envelope.tag];
     if (exchange.mailbox != nullptr && exchange.channels && envelope.kind == EnvelopeKind::DATA)
     {
-        Schedule(exchange.channels->ScheduleUse(envelope,
-                                                m_courier->IsNear(envelope.peer),
-                                                GetNowTicks()),
-                 &Messenger::Use,
-                 envelope);
+        Schedule(
+            exchange.channels->ScheduleUse(envelope, m_courier->IsNear(envelope.peer), GetNow()),
+            &Messenger::Use,
+            envelope);
         return;
     }
     if (exchange.mailbox != nullptr)
@@ -326,7 +344,7 @@ Messenger::OnDelivery(const Envelope& envelope)
     if (const auto oldest = m_traced.lower_bound(key);
         oldest != m_traced.end() && oldest->first == key)
     {
-        oldest->second.end = GetNowTicks();
+        oldest->second.end = GetNow();
         (*m_handlers.trace)(m_traced.extract(oldest).mapped());
     }
     if (ChannelSet* channels = FindChannels(envelope.tag))
@@ -355,7 +373,10 @@ Messenger::Disconnect()
     m_turns.clear();
     m_events = {};
     m_timer.Unbind();
-    m_courier->Disconnect();
+    if (m_ownCourier)
+    {
+        m_ownCourier->Disconnect();
+    }
 }
 
 bool

@@ -30,7 +30,7 @@ namespace ns3::rdma
  * Tagged messages between the ranks of a job. A small one leaves at once, and waits at the receiver
  * until its tag has a mailbox. A large one waits at the sender until the receiver has invited it.
  */
-class Messenger : public Object, private Courier::Client
+class Messenger : public Object, public Courier::Client
 {
   public:
     /// What a Messenger needs of its rank.
@@ -44,6 +44,19 @@ class Messenger : public Object, private Courier::Client
         const TracedCallback<const MessageRecord&>* trace{nullptr};
     };
 
+    /// Takes the place of the simulator and the network, for an understudy.
+    class Stage
+    {
+      public:
+        virtual ~Stage() = default;
+        virtual Tick GetNow() const = 0;
+
+        /// Asks for one call of OnDue() at a time.
+        virtual void WakeUp(Messenger& messenger, Tick due) = 0;
+
+        virtual void Send(uint32_t rank, const Envelope& envelope) = 0;
+    };
+
     static TypeId GetTypeId();
 
     /// Enters this rank's address in the directory, which has a place for every rank.
@@ -53,7 +66,13 @@ class Messenger : public Object, private Courier::Client
               const MessagingOptions& options,
               Handlers handlers);
 
+    /// An understudy, which acts as the original would on an idle Gpu, and changes nothing real.
+    Messenger(const Messenger& original, Stage& stage, Gpu& gpu);
+
     const Courier& GetCourier() const;
+
+    /// Does the next thing that has fallen due.
+    void OnDue(Tick now);
 
     /// @return Whether data of this size waits for an invitation.
     bool IsLarge(uint64_t bytes) const;
@@ -127,7 +146,7 @@ class Messenger : public Object, private Courier::Client
     void OnDelivery(const Envelope& envelope) override;
     void OnFailure(uint32_t peer, CompletionStatus status) override;
     void Schedule(Tick due, Event::Handler handler, const Envelope& message);
-    void OnDue(Tick now);
+    Tick GetNow() const;
     void Pace(ChannelSet& channels, const Envelope& message);
     void PaceNvLink(const Envelope& message);
     void Dispatch(const Envelope& envelope);
@@ -139,7 +158,11 @@ class Messenger : public Object, private Courier::Client
 
     Node* m_host;
     Handlers m_handlers;
-    std::optional<Courier> m_courier;
+    std::optional<Courier> m_ownCourier; ///< An understudy has none.
+    const Courier* m_courier;
+    Gpu* m_gpu;
+    Stage* m_stage{nullptr};
+    double m_nicBitsPerSecond;
     uint64_t m_eagerLimit{0};
     std::map<uint64_t, Exchange> m_exchanges;
     /// By tag, peer and label; only while the trace has a sink.

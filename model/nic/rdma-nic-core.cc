@@ -107,22 +107,33 @@ NicCore::GetBusTicks(uint64_t bytes) const
     return pcieRate.GetBitRate() > 0 ? 8.0L * bytes * ticksPerSecond / pcieRate.GetBitRate() : 0;
 }
 
-Tick
-NicCore::ScheduleMessage(Tick now, uint64_t bytes)
+long double
+NicCore::GetFirstReadTicks(uint64_t bytes) const
 {
     // The largest read of PCIe. The rest comes while that is sent.
     constexpr uint64_t FIRST_READ = 4096;
-    const bool isInline = bytes <= inlineBytes;
-    const long double onBus = isInline ? 0 : GetBusTicks(std::min(bytes, FIRST_READ));
-    const Tick fetched = now + latency.GetTimeStep() + (isInline ? 0 : dmaLatency.GetTimeStep()) +
-                         (onBus > 0 ? std::llround(onBus) : 0);
+    return bytes <= inlineBytes ? 0 : GetBusTicks(std::min(bytes, FIRST_READ));
+}
+
+Tick
+NicCore::GetFetchTicks(uint64_t bytes) const
+{
+    const long double onBus = GetFirstReadTicks(bytes);
+    return latency.GetTimeStep() + (bytes <= inlineBytes ? 0 : dmaLatency.GetTimeStep()) +
+           (onBus > 0 ? std::llround(onBus) : 0);
+}
+
+Tick
+NicCore::ScheduleMessage(Tick now, uint64_t bytes, long double& nextMessage) const
+{
+    const Tick fetched = now + GetFetchTicks(bytes);
     if (messageRate == 0)
     {
         return fetched;
     }
-    const long double start = std::max<long double>(fetched, m_nextMessage);
-    m_nextMessage =
-        start + static_cast<long double>(ticksPerSecond) / messageRate + onBus / dmaEngines;
+    const long double start = std::max<long double>(fetched, nextMessage);
+    nextMessage = start + static_cast<long double>(ticksPerSecond) / messageRate +
+                  GetFirstReadTicks(bytes) / dmaEngines;
     return std::llround(start);
 }
 

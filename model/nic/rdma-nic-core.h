@@ -98,10 +98,20 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     void SendCnp(Port& port, const Frame& trigger, Tick delay, Tick now);
 
     /// As Nic::ScheduleMessage().
-    Tick ScheduleMessage(Tick now, uint64_t bytes);
+    Tick ScheduleMessage(Tick now, uint64_t bytes)
+    {
+        return ScheduleMessage(now, bytes, m_nextMessage);
+    }
+
+    /// The same with a clock of the caller's for the message rate.
+    Tick ScheduleMessage(Tick now, uint64_t bytes, long double& nextMessage) const;
+
+    /// @return From a request until its first bytes are in the NIC.
+    Tick GetFetchTicks(uint64_t bytes) const;
     /// A packet with so much payload leaves. @return When the bus has the next one ready.
     Tick TakeBus(uint32_t bytes, Tick now);
     long double GetBusTicks(uint64_t bytes) const;
+    long double GetFirstReadTicks(uint64_t bytes) const;
     AckTimeout GetAckTimeout(bool expectsLoss, const CongestionControl& control) const;
     /// @return That of the algorithm's path if it has looked that up, and else the fabric's
     /// longest.

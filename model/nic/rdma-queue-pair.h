@@ -98,6 +98,9 @@ class QueuePair : public QueuePairBase
     /// route leads to the peer, or if packets may go different ways. It changes nothing.
     std::vector<const Port*> FindPath() const;
 
+    /// @return What all its data packets have in common.
+    FrameFields MakeHeader() const;
+
     /// @return This queue pair's own instance of the algorithm, until its port or that port's rate
     /// changes.
     const CongestionControl& GetCongestionControl() const
@@ -129,7 +132,6 @@ class QueuePair : public QueuePairBase
     void Trim() override;
 
     void Resume(const Parked& state);
-    FrameFields MakeHeader() const;
     PortHome ChooseHome() const;
     bool PrepareRequester(Tick now);
     void Wake(Tick now);

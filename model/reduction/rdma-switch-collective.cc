@@ -23,12 +23,6 @@ enum Meeting : uint32_t
     GO,
 };
 
-uint32_t
-NumberCircuit(SwitchCollective::Circuit circuit, const Group& group)
-{
-    return 1 + group.GetNumber() * SwitchCollective::CIRCUITS + circuit;
-}
-
 /// @return The peer and the part of a message, as a schedule knows them.
 std::pair<uint32_t, uint32_t>
 ReadLabel(uint32_t peer, uint32_t label)
@@ -48,6 +42,18 @@ SwitchCollective::GetTypeId()
                             .SetParent<ScheduledCollective>()
                             .SetGroupName("GpuRdma");
     return tid;
+}
+
+uint32_t
+SwitchCollective::NumberCircuit(Circuit circuit, const Group& group)
+{
+    return 1 + group.GetNumber() * CIRCUITS + circuit;
+}
+
+SwitchCollective::Circuit
+SwitchCollective::GetCircuit(uint32_t number)
+{
+    return static_cast<Circuit>((number - 1) % CIRCUITS);
 }
 
 bool

@@ -35,6 +35,12 @@ class SwitchCollective : public ScheduledCollective
 
     std::string FindObstacle(const Call& call, const Group& group) const override;
 
+    /// @return The number by which envelopes name a group's circuit.
+    static uint32_t NumberCircuit(Circuit circuit, const Group& group);
+
+    /// The reverse.
+    static Circuit GetCircuit(uint32_t number);
+
     /// @return Whether a call uses a circuit.
     bool Uses(Circuit circuit, const Call& call, const Group& group) const;
 

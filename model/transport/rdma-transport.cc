@@ -24,17 +24,27 @@ Transport::Of(const Ptr<Node>& host, const TypeId& type)
     Ptr<Transport> transport = host->GetObject<Transport>(type);
     if (!transport)
     {
-        const Ptr<Nic> nic = host->GetObject<Nic>();
-        if (!nic)
-        {
-            throw SetupError("node ", host->GetId(), " is not a host");
-        }
         transport = ObjectFactory(type.GetName()).Create<Transport>();
-        transport->m_nic = PeekPointer(nic);
-        transport->OnInstall();
-        host->AggregateObject(transport);
+        Install(host, transport);
     }
     return transport;
+}
+
+void
+Transport::Install(const Ptr<Node>& host, const Ptr<Transport>& transport)
+{
+    const Ptr<Nic> nic = host->GetObject<Nic>();
+    if (!nic)
+    {
+        throw SetupError("node ", host->GetId(), " is not a host");
+    }
+    if (const Ptr<Transport> first = host->GetObject<Transport>())
+    {
+        first->CheckCompany(transport->GetInstanceTypeId());
+    }
+    transport->m_nic = PeekPointer(nic);
+    transport->OnInstall();
+    host->AggregateObject(transport);
 }
 
 } // namespace ns3::rdma

@@ -42,6 +42,12 @@ class Connection : public SimpleRefCount<Connection>
     }
 
     virtual const TransportCounters& GetCounters() const = 0;
+
+    /// @return The queue pair that carries it, if one does.
+    virtual const QueuePair* GetQueuePair() const
+    {
+        return nullptr;
+    }
 };
 
 /// How a connection competes. Streams heed only the priority.
@@ -113,9 +119,17 @@ class Transport : public Object
         return *m_nic;
     }
 
+    /// Gives a host a transport that no TypeId can make, before the run. @throws SetupError.
+    static void Install(const Ptr<Node>& host, const Ptr<Transport>& transport);
+
   protected:
     /// Called once, when the transport has its host.
     virtual void OnInstall()
+    {
+    }
+
+    /// Called on a host's first transport before another joins it. @throws SetupError to refuse.
+    virtual void CheckCompany(const TypeId& /* other */) const
     {
     }
 

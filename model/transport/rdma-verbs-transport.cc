@@ -86,6 +86,11 @@ class VerbsConnection : public Connection
         return m_queuePair->GetCounters();
     }
 
+    const QueuePair* GetQueuePair() const override
+    {
+        return PeekPointer(m_queuePair);
+    }
+
   private:
     void OnCompletion(const WorkCompletion& completion)
     {

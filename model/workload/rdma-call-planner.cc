@@ -56,7 +56,7 @@ CallPlanner::MakeGroup(std::vector<uint32_t> members,
 Ptr<const Collective>
 CallPlanner::GetPrototype(const ObjectFactory& factory)
 {
-    Ptr<const Collective>& prototype = m_namedPrototypes[&factory];
+    Ptr<const Collective>& prototype = m_namedPrototypes[Concat(factory)];
     if (!prototype)
     {
         prototype = factory.Create<Collective>();
@@ -172,7 +172,7 @@ CallPlanner::Decide(const CollectiveTask& task,
 }
 
 void
-CallPlanner::Plan(JobPlan::PlannedCall& call, const Group& group)
+CallPlanner::Plan(JobPlan::CallForm& call, const Group& group)
 try
 {
     const CollectiveTask& task = *call.task;

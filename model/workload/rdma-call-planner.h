@@ -11,7 +11,6 @@
 #include <map>
 #include <set>
 #include <tuple>
-#include <unordered_map>
 
 namespace ns3::rdma
 {
@@ -36,7 +35,7 @@ class CallPlanner
                     uint32_t number) const;
 
     /// @throws SetupError naming the call, and why it cannot run.
-    void Plan(JobPlan::PlannedCall& call, const Group& group);
+    void Plan(JobPlan::CallForm& call, const Group& group);
 
     /// Refuses algorithms of the job that none of its calls could take.
     void CheckAlgorithmsAreUsed() const;
@@ -64,7 +63,7 @@ class CallPlanner
     bool m_hasUsedAlgorithms{false};
     std::map<TypeId, Ptr<const Tuner>> m_tuners;
     std::map<TypeId, Ptr<const Collective>> m_usualPrototypes;
-    std::unordered_map<const ObjectFactory*, Ptr<const Collective>> m_namedPrototypes;
+    std::map<std::string, Ptr<const Collective>> m_namedPrototypes; ///< With their attributes.
     std::map<std::tuple<Protocol, uint32_t, uint32_t, uint64_t, uint32_t, uint32_t, uint32_t>,
              const Tuning*>
         m_knownTunings;

@@ -39,31 +39,34 @@ using Reach = std::function<bool(uint32_t from, uint32_t to)>;
  * What all ranks of a job have in common: their tasks, and which of those are one call. They only
  * read it.
  *
- * The n-th task of each member on a list of ranks, with one match key, is the same call.
+ * The n-th task of each member on a list of ranks, with one match key, is the same call. Ranks with
+ * one graph share all that is kept by task, so the plan does not grow as ranks times calls.
  */
 class JobPlan
 {
   public:
     /// The most calls of one iteration.
-    static constexpr uint32_t MAX_CALLS = 1 << 22;
-    /// The most tasks of one iteration, summed over all ranks.
-    static constexpr uint64_t MAX_TASKS = 1 << 28;
+    static constexpr uint32_t MAX_CALLS = NO_CALL - 1;
     static constexpr uint32_t MAX_NICS = MAX_STRIPES;
     static constexpr uint32_t MAX_ITERATIONS = 10'000'000;
 
-    /// The memory that a rank takes for each of its tasks.
-    static constexpr double RANK_TASK_BYTES = 8;
-
-    /// One call of each iteration.
-    struct PlannedCall
+    /// What those calls of a group that have the same arguments share.
+    struct CallForm
     {
         const CollectiveTask* task;
-        uint32_t step; ///< The task's number at the lowest rank.
+        uint32_t step; ///< The task's number at the lowest rank; in a message, at its sender.
         uint32_t group;
-        Ptr<const Collective> algorithm{}; ///< Set by Place().
-        const MessageTask* send{nullptr};  ///< If the call is a message; `step` is then its number.
-        const Tuning* tuning{nullptr};     ///< Set by Place().
+        uint32_t calls{0};                 ///< How many an iteration has.
+        Ptr<const Collective> algorithm{}; ///< Set by Place(), as are the next two.
+        const Tuning* tuning{nullptr};
         uint32_t channels{0};
+    };
+
+    /// One call of each iteration, with its own `step`.
+    struct PlannedCall : CallForm
+    {
+        uint32_t form;
+        const MessageTask* send; ///< Null unless the call is a message.
     };
 
     /// @throws SetupError naming a rank that never joins a call, or joins it with other arguments.
@@ -90,22 +93,76 @@ class JobPlan
     uint32_t FindCall(uint32_t rank, uint32_t task) const;
 
     uint32_t GetCallCount() const;
-    const PlannedCall& GetCall(uint32_t call) const;
+    PlannedCall GetCall(uint32_t call) const;
     const Group& GetGroup(uint32_t call) const;
+    const Group& GetGroup(const CallForm& form) const;
+    const std::vector<CallForm>& GetForms() const;
+
+    /// @return About what a rank sends in an iteration.
+    double GetBusBytes(uint32_t rank) const;
 
     /// @return The tag of a call's messages.
-    static uint64_t GetTag(uint32_t iteration, uint32_t call)
+    uint64_t GetTag(uint32_t iteration, uint32_t call) const
     {
-        return uint64_t{iteration} * MAX_CALLS + call;
+        return uint64_t{iteration} * m_callCount + call;
+    }
+
+    uint32_t GetCallOf(uint64_t tag) const
+    {
+        return tag % m_callCount;
+    }
+
+    uint32_t GetIterationOf(uint64_t tag) const
+    {
+        return tag / m_callCount;
     }
 
   private:
     class Matcher;
 
+    /// A rank's tasks with one group and match key, or its sends to one peer.
+    struct Line
+    {
+        uint32_t source; ///< What names the group: its number among those of the graph.
+        uint64_t matchKey;
+        bool isOfMessages;
+        std::vector<uint32_t> steps{};
+        std::vector<uint32_t> formOfStep{};
+        std::vector<CallForm> forms{}; ///< With no group.
+    };
+
+    /// A graph's tasks sorted into lines, for all ranks whose groups coincide alike.
+    struct Script
+    {
+        std::deque<Line> lines;
+        std::vector<std::pair<uint32_t, uint32_t>> places; ///< By task: its line, and where in it.
+    };
+
+    /// The calls of one group along a line. They have consecutive numbers.
+    struct Series
+    {
+        const Line* line;
+        const TaskGraph* graph;
+        uint32_t group;
+        uint32_t firstForm;
+    };
+
+    struct Role
+    {
+        const Script* script;
+        std::vector<uint32_t> series; ///< By line.
+    };
+
+    uint32_t FindSeries(uint32_t call) const;
+
     JobSettings m_settings;
     RankGraphs m_graphs;
-    std::vector<std::vector<uint32_t>> m_callOfTask; ///< By rank.
-    std::vector<PlannedCall> m_calls;
+    std::deque<Script> m_scripts;
+    std::vector<Role> m_roles; ///< By rank.
+    std::vector<Series> m_series;
+    std::vector<uint32_t> m_firstCalls; ///< By series.
+    std::vector<CallForm> m_forms;
+    uint32_t m_callCount{0};
     std::deque<CollectiveTask> m_messageCalls;
     uint32_t m_nics{1};
     RankLists m_members; ///< By group.

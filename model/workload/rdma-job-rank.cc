@@ -66,15 +66,18 @@ JobRank::DoDispose()
 {
     m_gpu.reset();
     m_nics.clear();
+    m_replay.reset();
     Workload::DoDispose();
 }
 
 void
 JobRank::Join(std::shared_ptr<const JobPlan> plan,
               uint32_t rank,
-              const std::shared_ptr<RankDirectory>& directory)
+              const std::shared_ptr<RankDirectory>& directory,
+              const std::shared_ptr<JobReplay>& replay)
 {
     m_plan = std::move(plan);
+    m_replay = replay;
     m_rank = rank;
     m_graph = &m_plan->GetGraph(rank);
     AddNic(GetNode(), directory);
@@ -90,7 +93,12 @@ JobRank::AddNic(const Ptr<Node>& host, const std::shared_ptr<RankDirectory>& dir
 {
     m_nics.push_back(std::make_unique<RankNic>(
         *m_plan,
-        RankNic::Site{GetNode(), host, m_rank, static_cast<uint32_t>(m_nics.size()), directory},
+        RankNic::Site{GetNode(),
+                      host,
+                      m_rank,
+                      static_cast<uint32_t>(m_nics.size()),
+                      directory,
+                      m_nics.empty() ? m_replay : nullptr},
         RankNic::Handlers{
             [this](uint64_t tag, bool hasInvited, Tick end) { OnLeave(tag, hasInvited, end); },
             [this](uint64_t tag) { OnOffer(tag); },
@@ -136,15 +144,7 @@ JobRank::GetRank() const
 void
 JobRank::Begin(Tick now)
 {
-    for (uint32_t task = 0; task < m_graph->GetSize(); ++task)
-    {
-        if (const uint32_t number = m_plan->FindCall(m_rank, task); number != NO_CALL)
-        {
-            const Call& call = m_plan->GetCall(number).task->call;
-            m_totalBytes += static_cast<double>(call.bytes) * m_plan->GetSettings().iterations *
-                            GetBusFactor(call.kind, m_plan->GetGroup(number).GetSize());
-        }
-    }
+    m_totalBytes = m_plan->GetBusBytes(m_rank) * m_plan->GetSettings().iterations;
     for (const std::unique_ptr<RankNic>& nic : m_nics)
     {
         m_hasPhases = nic->Begin() || m_hasPhases;
@@ -202,17 +202,7 @@ JobRank::StartIteration(Tick now)
         Plan([iteration = m_iteration](PhasePlanner& phases) { phases.BeginIteration(iteration); });
     }
     m_tasksLeft = m_graph->GetSize();
-    m_unmetDependencies.resize(m_graph->GetSize());
-    std::vector<uint32_t> first;
-    for (uint32_t task = 0; task < m_graph->GetSize(); ++task)
-    {
-        m_unmetDependencies[task] = std::max(m_graph->GetDependencyCount(task), 1U);
-        if (m_graph->GetDependencyCount(task) == 0)
-        {
-            first.push_back(task);
-        }
-    }
-    Release(first, now);
+    Release(m_graph->GetRoots(), now);
 }
 
 Tick
@@ -249,6 +239,14 @@ JobRank::FindStream(uint32_t task) const
                                 : std::nullopt;
 }
 
+/// @return Whether that was its last.
+bool
+JobRank::MeetDependency(uint32_t task)
+{
+    const uint32_t count = m_graph->GetDependencyCount(task);
+    return count <= 1 || (++m_metDependencies[task] == count && m_metDependencies.erase(task) > 0);
+}
+
 // Messages go first, so that compute that became ready with them does not hold them up.
 void
 JobRank::Release(const std::vector<uint32_t>& tasks, Tick now)
@@ -258,7 +256,7 @@ JobRank::Release(const std::vector<uint32_t>& tasks, Tick now)
         for (const uint32_t task : tasks)
         {
             if (std::holds_alternative<MessageTask>(m_graph->GetTask(task)) == isMessage &&
-                --m_unmetDependencies[task] == 0)
+                MeetDependency(task))
             {
                 Admit(task, now);
             }
@@ -357,7 +355,7 @@ JobRank::Launch(uint32_t task, Tick now)
 void
 JobRank::Enter(uint32_t task, uint32_t call)
 {
-    const uint64_t tag = JobPlan::GetTag(m_iteration, call);
+    const uint64_t tag = m_plan->GetTag(m_iteration, call);
     const MessageTask* send = m_plan->GetCall(call).send;
     m_entered[tag] = task;
     m_nics.at(send != nullptr ? send->nic : 0)->Enter(tag);
@@ -366,8 +364,8 @@ JobRank::Enter(uint32_t task, uint32_t call)
 void
 JobRank::OnOffer(uint64_t tag)
 {
-    const uint32_t call = tag % JobPlan::MAX_CALLS;
-    Receive(m_matcher.Offer({static_cast<uint32_t>(tag / JobPlan::MAX_CALLS),
+    const uint32_t call = m_plan->GetCallOf(tag);
+    Receive(m_matcher.Offer({m_plan->GetIterationOf(tag),
                              m_plan->GetGroup(call).GetJobRank(0),
                              m_plan->GetCall(call).send->tag},
                             call));
@@ -528,7 +526,7 @@ JobRank::GetProgress() const
                           m_status.value_or(WorkStatus::DONE)};
     for (const std::unique_ptr<RankNic>& nic : m_nics)
     {
-        progress.doneBytes += static_cast<double>(nic->GetCourier().GetAckedBytes());
+        progress.doneBytes += nic->GetSentBytes();
         progress.sending = progress.sending || nic->IsBusy();
         progress.messageBalance += nic->GetCourier().GetMessageBalance();
     }

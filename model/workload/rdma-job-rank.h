@@ -22,6 +22,7 @@ namespace ns3::rdma
 
 class Courier;
 class GpuShare;
+class JobReplay;
 class PhasePlanner;
 class RankNic;
 
@@ -73,9 +74,11 @@ class JobRank : public Workload
     JobRank& operator=(const JobRank&) = delete;
 
     /// Joins a job, after its lower ranks. The application must already be on a node with a Nic.
+    /// @param replay That of the whole job, at a fast fidelity.
     void Join(std::shared_ptr<const JobPlan> plan,
               uint32_t rank,
-              const std::shared_ptr<RankDirectory>& directory);
+              const std::shared_ptr<RankDirectory>& directory,
+              const std::shared_ptr<JobReplay>& replay = nullptr);
 
     /// Gives it its next NIC, until it has as many as the plan. Each number has its own directory.
     void AddNic(const Ptr<Node>& host, const std::shared_ptr<RankDirectory>& directory);
@@ -107,6 +110,7 @@ class JobRank : public Workload
 
     void Begin(Tick now);
     void StartIteration(Tick now);
+    bool MeetDependency(uint32_t task);
     void Release(const std::vector<uint32_t>& tasks, Tick now);
     void Admit(uint32_t task, Tick now);
     std::optional<uint32_t> FindStream(uint32_t task) const;
@@ -133,6 +137,7 @@ class JobRank : public Workload
     uint32_t m_rank{0};
     const TaskGraph* m_graph{nullptr};
     std::vector<std::unique_ptr<RankNic>> m_nics;
+    std::shared_ptr<JobReplay> m_replay;
     std::unique_ptr<GpuShare> m_gpu;
     MessageMatcher m_matcher;
     bool m_hasPhases{false}; ///< Something in the network looks at jobs.
@@ -144,7 +149,7 @@ class JobRank : public Workload
     uint32_t m_iteration{0};
     uint32_t m_tasksLeft{0};
     Tick m_lastEnd{0};
-    std::vector<uint32_t> m_unmetDependencies;
+    std::map<uint32_t, uint32_t> m_metDependencies;     ///< Of tasks that have some more.
     std::map<uint32_t, std::queue<uint32_t>> m_streams; ///< The running task, and those that wait.
     std::map<uint32_t, TaskRecord> m_running;           ///< By task.
     std::map<uint64_t, uint32_t> m_entered; ///< The task of each tag that the rank is in.

@@ -6,19 +6,31 @@
 namespace ns3::rdma
 {
 
-PhasePlanner::PhasePlanner(const JobPlan& plan,
-                           uint32_t rank,
-                           JobMeter& meter,
-                           const Measure& measure)
-    : m_graph(plan.GetGraph(rank)),
+PhasePlanner::PhasePlanner(const JobPlan& plan, uint32_t rank, JobMeter& meter, Measure measure)
+    : m_plan(plan),
+      m_rank(rank),
+      m_graph(plan.GetGraph(rank)),
       m_meter(meter),
-      m_bytes(m_graph.GetSize())
+      m_measure(std::move(measure))
 {
-    for (uint32_t task = 0; !plan.GetSettings().learnsVolume && task < m_graph.GetSize(); ++task)
+}
+
+std::optional<uint64_t>
+PhasePlanner::GetBytes(uint32_t task)
+{
+    const uint32_t number = m_plan.FindCall(m_rank, task);
+    if (m_plan.GetSettings().learnsVolume)
     {
-        const uint32_t call = plan.FindCall(rank, task);
-        m_bytes[task] = call != NO_CALL ? measure(call) : 0;
+        return std::nullopt;
     }
+    if (number == NO_CALL)
+    {
+        return 0;
+    }
+    const JobPlan::PlannedCall call = m_plan.GetCall(number);
+    const auto [known, isNew] =
+        m_bytes.try_emplace({call.form, call.send != nullptr ? call.send->nic : 0});
+    return known->second = isNew ? m_measure(number) : known->second;
 }
 
 void
@@ -43,8 +55,9 @@ PhasePlanner::OnEnter(uint32_t task)
     {
         const uint32_t next = open.back();
         open.pop_back();
-        bytes += m_bytes[next].value_or(0);
-        isKnown = isKnown && m_bytes[next];
+        const std::optional<uint64_t> own = GetBytes(next);
+        bytes += own.value_or(0);
+        isKnown = isKnown && own;
         for (const uint32_t dependent : m_graph.GetDependents(next))
         {
             if (!m_announced[dependent] &&

@@ -9,6 +9,8 @@
 
 #include "ns3/rdma-job-meter.h"
 
+#include <map>
+
 namespace ns3::rdma
 {
 
@@ -23,7 +25,7 @@ class PhasePlanner
     /// Gives what the rank sends over the network in a call, if that is known.
     using Measure = std::function<std::optional<uint64_t>(uint32_t call)>;
 
-    PhasePlanner(const JobPlan& plan, uint32_t rank, JobMeter& meter, const Measure& measure);
+    PhasePlanner(const JobPlan& plan, uint32_t rank, JobMeter& meter, Measure measure);
 
     void BeginIteration(uint32_t iteration);
 
@@ -34,9 +36,14 @@ class PhasePlanner
     void OnLeave();
 
   private:
+    std::optional<uint64_t> GetBytes(uint32_t task);
+
+    const JobPlan& m_plan;
+    uint32_t m_rank;
     const TaskGraph& m_graph;
     JobMeter& m_meter;
-    std::vector<std::optional<uint64_t>> m_bytes; ///< By task.
+    Measure m_measure;
+    std::map<std::pair<uint32_t, uint32_t>, std::optional<uint64_t>> m_bytes; ///< By form and NIC.
     std::vector<bool> m_announced;
     uint32_t m_openCalls{0};
 };

@@ -14,7 +14,8 @@ RankNic::RankNic(const JobPlan& plan, const Site& site, Handlers handlers)
       m_rank(site.rank),
       m_nic(site.nic),
       m_host(site.host),
-      m_handlers(std::move(handlers))
+      m_handlers(std::move(handlers)),
+      m_replay(site.replay)
 {
     MessagingOptions options = plan.GetSettings().messaging;
     if (plan.GetNicCount() > 1 && !plan.GetSettings().hasHostPerNic)
@@ -32,6 +33,12 @@ RankNic::RankNic(const JobPlan& plan, const Site& site, Handlers handlers)
         Messenger::Handlers{onFailure,
                             [this](const Envelope& envelope) { OnEarlyMessage(envelope); },
                             m_handlers.messageTrace});
+    if (m_replay)
+    {
+        m_replay->Join(m_rank, *m_messenger, m_handlers.onLeave, [this] {
+            return !m_handlers.transferTrace->IsEmpty() || !m_handlers.messageTrace->IsEmpty();
+        });
+    }
     if (site.host != site.rankHost)
     {
         TieHosts(site.rankHost, site.host, "a rank with several NICs");
@@ -77,16 +84,32 @@ RankNic::Enter(uint64_t tag)
     Pass(m_toNic, [this, tag] { EnterHere(tag); });
 }
 
+bool
+RankNic::TryReplay(uint64_t tag, const JobPlan::PlannedCall& call)
+{
+    return m_replay && m_replay->Enter(m_rank,
+                                       tag,
+                                       call.form,
+                                       {&call.task->call,
+                                        &m_plan.GetGroup(call),
+                                        PeekPointer(call.algorithm),
+                                        call.tuning});
+}
+
 void
 RankNic::EnterHere(uint64_t tag)
 {
-    const MessageTask* send = m_plan.GetCall(tag % JobPlan::MAX_CALLS).send;
+    const JobPlan::PlannedCall call = m_plan.GetCall(m_plan.GetCallOf(tag));
+    const MessageTask* send = call.send;
     if (send == nullptr)
     {
-        GetCollective(tag)->Enter();
+        if (!TryReplay(tag, call))
+        {
+            GetCollective(tag)->Enter();
+        }
         return;
     }
-    const uint32_t sender = m_plan.GetGroup(tag % JobPlan::MAX_CALLS).GetJobRank(0);
+    const uint32_t sender = m_plan.GetGroup(call).GetJobRank(0);
     if (sender != m_rank)
     {
         GetCollective(tag)->Enter();
@@ -110,7 +133,11 @@ RankNic::EnterHere(uint64_t tag)
 void
 RankNic::OnEarlyMessage(const Envelope& envelope)
 {
-    const JobPlan::PlannedCall& call = m_plan.GetCall(envelope.tag % JobPlan::MAX_CALLS);
+    if (envelope.tag >= FIRST_PART_TAG)
+    {
+        return;
+    }
+    const JobPlan::PlannedCall call = m_plan.GetCall(m_plan.GetCallOf(envelope.tag));
     if (call.send == nullptr)
     {
         if (call.algorithm->ActsEarly())
@@ -152,8 +179,8 @@ RankNic::Offer(uint64_t tag) const
 Ptr<Collective>
 RankNic::MakeCollective(uint64_t tag)
 {
-    const JobPlan::PlannedCall& call = m_plan.GetCall(tag % JobPlan::MAX_CALLS);
-    const Group& group = m_plan.GetGroup(tag % JobPlan::MAX_CALLS);
+    const JobPlan::PlannedCall call = m_plan.GetCall(m_plan.GetCallOf(tag));
+    const Group& group = m_plan.GetGroup(call);
     const auto onLeave = [this, tag] {
         Pass(m_toRank,
              [this,
@@ -185,6 +212,10 @@ RankNic::GetCollective(uint64_t tag)
 void
 RankNic::Disconnect()
 {
+    if (m_replay)
+    {
+        m_replay->Disconnect(m_rank);
+    }
     m_messenger->Disconnect();
     if (m_toNic)
     {
@@ -202,7 +233,15 @@ RankNic::GetCourier() const
 bool
 RankNic::IsBusy() const
 {
-    return m_messenger->IsBusy() || (m_toNic && !(m_toNic->IsEmpty() && m_toRank->IsEmpty()));
+    return m_messenger->IsBusy() || (m_replay && m_replay->IsBusy(m_rank)) ||
+           (m_toNic && !(m_toNic->IsEmpty() && m_toRank->IsEmpty()));
+}
+
+double
+RankNic::GetSentBytes() const
+{
+    return static_cast<double>(GetCourier().GetAckedBytes()) +
+           (m_replay ? m_replay->GetSentBytes(m_rank) : 0);
 }
 
 } // namespace ns3::rdma

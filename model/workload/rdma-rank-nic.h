@@ -8,6 +8,7 @@
 #include "rdma-job-plan.h"
 #include "rdma-phase-planner.h"
 
+#include "ns3/rdma-job-replay.h"
 #include "ns3/traced-callback.h"
 
 #include <functional>
@@ -50,6 +51,7 @@ class RankNic
         uint32_t rank;
         uint32_t nic;
         std::shared_ptr<RankDirectory> directory; ///< Of every rank's NIC with this number.
+        std::shared_ptr<JobReplay> replay;        ///< Null if all calls are run message by message.
     };
 
     RankNic(const JobPlan& plan, const Site& site, Handlers handlers);
@@ -71,6 +73,9 @@ class RankNic
 
     const Courier& GetCourier() const;
     bool IsBusy() const;
+
+    /// @return About how much payload has reached other ranks.
+    double GetSentBytes() const;
 
   private:
     /// A notice can overtake data, so it says how many messages with none were sent before it.
@@ -96,6 +101,7 @@ class RankNic
     }
 
     void EnterHere(uint64_t tag);
+    bool TryReplay(uint64_t tag, const JobPlan::PlannedCall& call);
     void OnEarlyMessage(const Envelope& envelope);
     void Offer(uint64_t tag) const;
     Ptr<Collective> MakeCollective(uint64_t tag);
@@ -107,6 +113,7 @@ class RankNic
     Ptr<Node> m_host;
     Handlers m_handlers;
     Ptr<Messenger> m_messenger;
+    std::shared_ptr<JobReplay> m_replay;
     std::unique_ptr<Handover> m_toNic; ///< Null if it is the rank's own host, as is the next.
     std::unique_ptr<Handover> m_toRank;
     std::optional<PhasePlanner> m_phases; ///< Empty if nothing in the network looks at jobs.

@@ -48,6 +48,10 @@ TaskGraph::Add(Task task,
     }
     m_vertices.push_back(
         {std::move(task), static_cast<uint32_t>(dependencies.size() + leaders.size())});
+    if (m_vertices.back().dependencies == 0)
+    {
+        m_roots.push_back(number);
+    }
     m_last = number;
     return number;
 }
@@ -92,6 +96,12 @@ uint32_t
 TaskGraph::GetDependencyCount(uint32_t task) const
 {
     return m_vertices[task].dependencies;
+}
+
+const std::vector<uint32_t>&
+TaskGraph::GetRoots() const
+{
+    return m_roots;
 }
 
 const std::vector<uint32_t>&

@@ -91,6 +91,9 @@ class TaskGraph
     uint32_t GetSize() const;
     const Task& GetTask(uint32_t task) const;
     uint32_t GetDependencyCount(uint32_t task) const;
+    /// @return The tasks that depend on none.
+    const std::vector<uint32_t>& GetRoots() const;
+
     /// @return The tasks that depend on this one.
     const std::vector<uint32_t>& GetDependents(uint32_t task) const;
 
@@ -107,6 +110,7 @@ class TaskGraph
     };
 
     std::vector<Vertex> m_vertices;
+    std::vector<uint32_t> m_roots;
     std::optional<uint32_t> m_last; ///< Of stream 0, which has all that Add() was given.
     std::map<uint32_t, std::optional<uint32_t>> m_lastOfOthers;
 };

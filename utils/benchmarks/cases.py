@@ -149,6 +149,24 @@ def faults_at_once(count: int) -> Writer:
     return write
 
 
+def training(fidelity: str, model: dict[str, Any], preset: str = "h100", **fabric: Any) -> Writer:
+    gpus = model["dataParallel"] * model.get("tensorParallel", 1) * model["pipelineParallel"]
+    return scenario(fidelity=fidelity, jobs=[{"placement": "packed", "training": model}],
+                    topology={"kind": "gpu-cluster", "preset": preset, "servers": gpus // 8,
+                              **fabric})
+
+
+# A layer's forward time is twice its parameters times the tokens, at half of a GPU's peak.
+GPT_175B = {"tensorParallel": 8, "pipelineParallel": 8, "dataParallel": 16, "layers": 96,
+            "microBatches": 96, "forward": "1.9ms", "activationSize": "48MiB",
+            "gradientSize": "350GB"}
+LLAMA_405B = {"tensorParallel": 8, "pipelineParallel": 16, "dataParallel": 128, "layers": 126,
+              "microBatches": 16, "forward": "13ms", "activationSize": "256MiB",
+              "gradientSize": "810GB"}
+DEEPSEEK_V3 = {"pipelineParallel": 16, "dataParallel": 128, "expertParallel": 64, "layers": 61,
+               "microBatches": 120, "forward": "10ms", "activationSize": "56MiB",
+               "expertsPerToken": 8, "gradientSize": "34GB", "expertGradientSize": "1308GB"}
+
 USUAL = {
     "permutation-128": Case(permutation(8), ("hpcc", "htsim", "stock")),
     "websearch-320": Case(write_web_search, ("hpcc", "stock")),
@@ -182,3 +200,16 @@ SCALING = {
     "permutation-65536": Case(scenario(
         topology=fat_tree(64), traffic={"kind": "permutation", "size": "100KB"}, **PEER_SETTINGS)),
 }
+
+TRAINING = {
+    "gpt-175b": Case(training("hybrid", GPT_175B)),
+    "gpt-175b-contended": Case(training("hybrid", GPT_175B, railOptimized=False)),
+    "llama-405b-flow": Case(training("flow", LLAMA_405B)),
+    "llama-405b-hybrid": Case(training("hybrid", LLAMA_405B)),
+    "deepseek-v3": Case(training("flow", DEEPSEEK_V3, "h800")),
+    "gpus": Case(training("flow", LLAMA_405B | {"dataParallel": 13})),
+    "gpus-x10": Case(training("flow", LLAMA_405B | {"dataParallel": 130})),
+}
+
+HUGE = {"llama-405b-100k": Case(training("flow", LLAMA_405B | {"dataParallel": 784},
+                                         switchRadix=128))}

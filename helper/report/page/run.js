@@ -24,6 +24,12 @@ function showTotals() {
     if (data.status !== 'done') {
         addProblem(`Unfinished (${data.status}): ${data.problem}. ` + UNFINISHED);
     }
+    if (data.doubt) {
+        addProblem(data.doubt + '.');
+    }
+    if (data.fidelity) {
+        add(main, 'p', data.fidelity);
+    }
     const cards = add(main, 'div', '', {className: 'cards'});
     for (const {label, value} of data.figures) {
         add(add(cards, 'div', label), 'b', formatNumber(value), {className: value ? '' : 'zero'});

@@ -1,0 +1,540 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-activity.h"
+
+#include "ns3/rdma-setup-error.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ns3::rdma
+{
+
+Activity::Activity(const Ptr<Coordinator>& coordinator, Lineage& lineage, bool isCall)
+    : m_coordinator(coordinator),
+      m_lineage(lineage),
+      m_isCall(isCall)
+{
+}
+
+Activity::~Activity()
+{
+    if (IsActive())
+    {
+        GetNetwork().Stop(*m_fluid);
+        m_coordinator->Enrol(*m_fluid, nullptr);
+    }
+}
+
+Coordinator&
+Activity::GetCoordinator() const
+{
+    return *m_coordinator;
+}
+
+FluidNetwork&
+Activity::GetNetwork() const
+{
+    return m_coordinator->m_fabric.GetNetwork();
+}
+
+double
+Activity::GetServed(Tick now) const
+{
+    return GetNetwork().GetServed(*m_fluid, now) - m_stint.served;
+}
+
+double
+Activity::GetPosition() const
+{
+    if (!IsActive() || IsOnPackets())
+    {
+        return m_position;
+    }
+    const double moved = std::max(0.0, GetServed(GetNowTicks())) / m_stint.stretch / m_plan.pace;
+    return std::max(m_reached, std::min(m_position + moved, GetMark()));
+}
+
+double
+Activity::GetSpeed() const
+{
+    return GetNetwork().GetSpeed(*m_fluid);
+}
+
+bool
+Activity::IsOnPackets() const
+{
+    return m_stint.part.has_value();
+}
+
+bool
+Activity::IsOvertaken() const
+{
+    return m_stint.isOvertaken;
+}
+
+bool
+Activity::IsInDebt() const
+{
+    return GetServed(GetNowTicks()) < 0;
+}
+
+bool
+Activity::IsNew() const
+{
+    return !m_stint.isAssessed;
+}
+
+uint32_t
+Activity::GetLastBound() const
+{
+    const uint32_t bound = IsActive() ? GetNetwork().GetBound(*m_fluid) : FluidNetwork::NO_LINK;
+    return bound != FluidNetwork::NO_LINK ? bound : m_lastBound;
+}
+
+bool
+Activity::WasContendedRecently() const
+{
+    return m_lineage.lastContention &&
+           GetNowTicks() - *m_lineage.lastContention < m_coordinator->GetLimits().settleTime;
+}
+
+void
+Activity::StartFluid(Tick now)
+{
+    if (m_plan.footprint->isLossy && m_coordinator->m_fidelity == Fidelity::FLOW)
+    {
+        throw SetupError("the fidelity flow cannot model a link's LossRate; use hybrid or packet");
+    }
+    std::vector<LinkUse> uses = m_plan.footprint->GetUses(m_plan.pace);
+    // Some of a call's bytes leave before its last rank enters, or after its first has left.
+    for (auto use = uses.begin(); m_isCall && use != uses.end(); ++use)
+    {
+        use->load = std::min(use->load, m_coordinator->m_fabric.GetCapacity(use->link));
+    }
+    m_fluid = GetNetwork().Start(uses, m_plan.precedence, now);
+    m_countedServed = m_countedContended = 0;
+    m_coordinator->Enrol(*m_fluid, this);
+    m_coordinator->Touch(*m_fluid);
+}
+
+void
+Activity::TouchRivals() const
+{
+    if (m_coordinator->m_fidelity == Fidelity::HYBRID)
+    {
+        ForEachRival([this](const Activity& rival) { m_coordinator->Touch(*rival.m_fluid); });
+    }
+}
+
+void
+Activity::StopFluid()
+{
+    m_lastBound = GetLastBound();
+    TouchRivals();
+    GetNetwork().Stop(*m_fluid);
+    m_coordinator->Enrol(*std::exchange(m_fluid, std::nullopt), nullptr);
+}
+
+void
+Activity::Begin()
+{
+    const Tick now = GetNowTicks();
+    m_plan = MakePlan();
+    m_position = m_accounted = m_reached = 0;
+    StartFluid(now);
+    m_stint = {now};
+}
+
+void
+Activity::End()
+{
+    NextStint(GetNowTicks());
+    StopFluid();
+}
+
+void
+Activity::Replan()
+{
+    Plan plan = MakePlan();
+    const Footprint& old = *m_plan.footprint;
+    const Footprint& fresh = *plan.footprint;
+    if (plan.pace == m_plan.pace &&
+        std::tie(old.isBroken, old.isLossy) == std::tie(fresh.isBroken, fresh.isLossy) &&
+        std::equal(old.marks.begin(),
+                   old.marks.end(),
+                   fresh.marks.begin(),
+                   fresh.marks.end(),
+                   [](const Footprint::Mark& a, const Footprint::Mark& b) {
+                       return a.link == b.link && a.bytes == b.bytes;
+                   }))
+    {
+        return;
+    }
+    const Tick now = GetNowTicks();
+    const std::optional<Part> part = m_stint.part;
+    NextStint(now);
+    StopFluid();
+    m_plan = std::move(plan);
+    StartFluid(now);
+    m_stint = {now};
+    if (part)
+    {
+        AdoptPart(*part);
+        m_stint.isSpoilt = true;
+    }
+}
+
+void
+Activity::CountContention(double units, Tick now)
+{
+    const double served = GetNetwork().GetServed(*m_fluid, now);
+    const double contended = GetNetwork().GetContended(*m_fluid, now);
+    const double share = served > m_countedServed
+                             ? (contended - m_countedContended) / (served - m_countedServed)
+                             : 0;
+    m_coordinator->m_movedBytes += units * m_plan.payload;
+    m_coordinator->m_contendedBytes +=
+        units * m_plan.payload * std::max(share, m_plan.ownContention);
+    if (contended > std::exchange(m_countedContended, contended))
+    {
+        m_lineage.lastContention = now;
+    }
+    m_countedServed = served;
+}
+
+void
+Activity::Account(Tick now)
+{
+    const double units = GetPosition() - m_accounted;
+    if (units <= 0)
+    {
+        return;
+    }
+    m_accounted += units;
+    for (const Footprint::Mark& mark : m_plan.footprint->marks)
+    {
+        m_coordinator->m_fabric.AddTraffic(mark.link, mark.bytes * units);
+    }
+    CountContention(units, now);
+    OnFlow(units);
+}
+
+void
+Activity::NextStint(Tick now)
+{
+    Account(now);
+    m_position = m_accounted;
+    SetPilot(false, now);
+    SetLearns(false);
+    m_coordinator->m_onPackets -= IsOnPackets() ? 1 : 0;
+    m_stint = {now, GetNetwork().GetServed(*m_fluid, now)};
+}
+
+void
+Activity::SetLearns(bool learns)
+{
+    m_coordinator->m_learners +=
+        static_cast<int>(learns) - static_cast<int>(std::exchange(m_stint.learns, learns));
+}
+
+void
+Activity::SetPilot(bool isPilot, Tick now)
+{
+    if (m_stint.situation == nullptr || std::exchange(m_stint.isPilot, isPilot) == isPilot)
+    {
+        return;
+    }
+    if (isPilot)
+    {
+        m_stint.situation->AddPilot(m_stint.part->units * m_plan.pace,
+                                    m_stint.part->units * m_plan.payload);
+        return;
+    }
+    for (const uint32_t follower : m_stint.situation->RemovePilot(m_lineage.number, now))
+    {
+        m_coordinator->Touch(follower);
+    }
+}
+
+// A call's rivals come and go too fast for fine levels. A connection is skipped only while its
+// share stays the same within 5%.
+uint32_t
+Activity::MeasureLevel() const
+{
+    bool isShared = GetSpeed() < FluidNetwork::FULL_SPEED;
+    if (!isShared)
+    {
+        ForEachRival([&](const Activity& /* rival */) { isShared = true; });
+    }
+    constexpr double SLOWEST = 1e-6;
+    return isShared ? 1 + Classify(1 / std::max(GetSpeed(), SLOWEST), m_isCall ? 1 : 16) : 0;
+}
+
+// A short stint is known by the worst that it has met. A long one ends when things change.
+void
+Activity::Assess(Tick now)
+{
+    m_lastBound = GetLastBound();
+    const bool learnsAtAll =
+        m_coordinator->m_fidelity == Fidelity::HYBRID && !m_plan.footprint->isBroken;
+    const uint32_t level = learnsAtAll ? MeasureLevel() : 0;
+    if (!IsNew() && !IsOnPackets() && level != m_stint.worst.level &&
+        GetServed(now) >= static_cast<double>(m_coordinator->GetPartTime()) &&
+        GetPosition() < GetMark())
+    {
+        NextStint(now);
+    }
+    if (IsNew())
+    {
+        m_stint.isChecked = !IsOnPackets() && m_coordinator->DrawCheck();
+        m_stint.worst.isRecent = WasContendedRecently();
+    }
+    if (learnsAtAll && (IsNew() || level > m_stint.worst.level))
+    {
+        SetPilot(false, now);
+        if (m_stint.situation != nullptr && m_stint.situation->SettlesSlowly() && m_isCall)
+        {
+            m_stint.passed.push_back(m_stint.situation);
+        }
+        m_stint.worst.level = level;
+        m_stint.situation = &FindSituation(m_stint.worst);
+    }
+    m_stint.isAssessed = true;
+}
+
+void
+Activity::Lead(Tick now)
+{
+    Situation* situation = m_stint.situation;
+    const bool leads =
+        situation != nullptr &&
+        situation->TryToLead(m_lineage.number, situation->SettlesSlowly() || !m_isCall, now);
+    m_stint.isChecked = m_stint.isChecked && (IsOnPackets() || !leads);
+    const bool learns = leads || m_stint.isChecked;
+    if ((learns || m_plan.footprint->isBroken) && GoByPackets(now))
+    {
+        SetLearns(learns);
+    }
+    else
+    {
+        SetLearns(false);
+    }
+    SetPilot(IsOnPackets() && m_stint.part->isMeasured && !m_stint.isSpoilt, now);
+}
+
+bool
+Activity::GoByPackets(Tick now)
+{
+    if (IsOnPackets() || m_stint.isTooShort)
+    {
+        return IsOnPackets();
+    }
+    Account(now);
+    const std::optional<Part> part =
+        StartPart(m_stint.situation != nullptr ? m_stint.situation->SettlesSlowly()
+                                               : GetSpeed() < FluidNetwork::FULL_SPEED);
+    m_stint.isTooShort = !part;
+    if (part)
+    {
+        m_position = m_accounted;
+        m_stint.start = now;
+        m_stint.served = GetNetwork().GetServed(*m_fluid, now);
+        AdoptPart(*part);
+        SetPilot(part->isMeasured, now);
+    }
+    return IsOnPackets();
+}
+
+void
+Activity::AdoptPart(const Part& part)
+{
+    m_stint.part = part;
+    ++m_coordinator->m_onPackets;
+    GetNetwork().SetGoal(*m_fluid, INFINITY);
+}
+
+bool
+Activity::SearchRivals(const std::function<bool(Activity&)>& stops) const
+{
+    const uint64_t search = m_search = m_coordinator->TakeNumber();
+    bool found = false;
+    std::vector<const Activity*> open{this};
+    for (std::size_t i = 0; i < open.size() && !found; ++i)
+    {
+        open[i]->ForEachRival([&](Activity& rival) {
+            if (!found && std::exchange(rival.m_search, search) != search)
+            {
+                found = stops(rival);
+                open.push_back(&rival);
+            }
+        });
+    }
+    return found;
+}
+
+bool
+Activity::WantsPackets() const
+{
+    const auto learns = [](const Activity& activity) {
+        const Stint& stint = activity.m_stint;
+        return stint.learns && (stint.isChecked || !stint.situation->IsKnown());
+    };
+    return m_plan.footprint->isBroken || learns(*this) ||
+           (m_coordinator->m_learners > 0 && SearchRivals(learns));
+}
+
+// Packets that learn need all their rivals as packets, and those theirs.
+void
+Activity::Decide(Tick now)
+{
+    bool hasFluidRival = false;
+    if (IsOnPackets() && m_coordinator->m_learners > 0)
+    {
+        ForEachRival([&](const Activity& rival) {
+            hasFluidRival = hasFluidRival || (!rival.IsOnPackets() && !rival.m_stint.isTooShort);
+        });
+    }
+    if ((hasFluidRival || (!IsOnPackets() && !m_stint.isTooShort)) && WantsPackets() &&
+        GoByPackets(now))
+    {
+        SearchRivals([now](Activity& rival) {
+            rival.GoByPackets(now);
+            return false;
+        });
+    }
+    if (IsOnPackets())
+    {
+        return;
+    }
+    m_stint.stretch = FindStretch();
+    if (m_isCall && m_stint.situation != nullptr && !m_stint.situation->IsKnown() &&
+        m_stint.situation->Follow(*m_fluid, (GetMark() - m_position) * m_plan.pace))
+    {
+        GetNetwork().SetGoal(*m_fluid, INFINITY);
+    }
+    else
+    {
+        SetGoal();
+    }
+}
+
+void
+Activity::WatchRivals(Tick /* now */)
+{
+    if (IsOnPackets())
+    {
+        ForEachRival([this](const Activity& rival) {
+            m_stint.isOvertaken =
+                m_stint.isOvertaken || (!rival.IsOnPackets() && !rival.m_stint.isTooShort);
+        });
+    }
+}
+
+// With no sample of its own, a situation takes that of the next milder one.
+double
+Activity::FindStretch()
+{
+    if (m_stint.situation == nullptr)
+    {
+        return 1;
+    }
+    // Longer work averages its luck.
+    if (!m_stint.draw && m_stint.situation->SettlesSlowly() &&
+        2 * (GetMark() - m_position) * m_plan.pace <=
+            static_cast<double>(m_coordinator->GetLimits().settleTime))
+    {
+        m_stint.draw = m_coordinator->Draw();
+    }
+    std::optional<double> stretch = m_stint.situation->GetStretch(m_stint.draw);
+    for (Crowding milder = m_stint.worst; !stretch && (milder.level > 0 || milder.isRecent);)
+    {
+        milder = m_isCall && milder.level > 1 ? Crowding{milder.level - 1, milder.isRecent}
+                                              : Crowding{0, false};
+        stretch = FindSituation(milder).GetStretch(m_stint.draw);
+    }
+    // No connection beats its links.
+    return std::max(stretch.value_or(1), m_isCall ? 0 : GetSpeed());
+}
+
+// What was learnt of a rate control that was just disturbed does not hold for long.
+void
+Activity::SetGoal()
+{
+    const double toMark = std::max(0.0, GetMark() - m_position) * m_plan.pace * m_stint.stretch;
+    const bool isPassing =
+        m_stint.situation != nullptr && (m_stint.worst.level > 0) != m_stint.worst.isRecent;
+    const double most =
+        isPassing ? static_cast<double>(m_coordinator->GetLimits().settleTime) : INFINITY;
+    m_stint.endsAtMark = toMark <= most;
+    GetNetwork().SetGoal(*m_fluid, m_stint.served + std::min(toMark, most));
+}
+
+void
+Activity::OnGoal(Tick now)
+{
+    if (!m_stint.endsAtMark)
+    {
+        NextStint(now);
+        m_coordinator->Touch(*m_fluid);
+        return;
+    }
+    const double excess =
+        GetServed(now) - std::max(0.0, GetMark() - m_position) * m_plan.pace * m_stint.stretch;
+    m_reached = GetMark();
+    Account(now);
+    OnMark(excess > 1 && GetSpeed() > 0 ? excess / GetSpeed() : 0);
+    if (IsActive())
+    {
+        m_stint.isTooShort = false;
+        SetGoal();
+    }
+}
+
+void
+Activity::EndPart()
+{
+    const Tick now = GetNowTicks();
+    const Part part = *m_stint.part;
+    const double work = part.units * m_plan.pace;
+    const double bytes = part.units * m_plan.payload;
+    const double latency = part.latency * GetSpeed();
+    const double served = GetServed(now);
+    const double expected = work * FindStretch() + latency;
+    const bool isSample = part.isMeasured && !m_stint.isSpoilt && !m_stint.isOvertaken &&
+                          !m_plan.footprint->isBroken && served > latency;
+    if (isSample && m_stint.isChecked)
+    {
+        m_coordinator->AddCheck(expected, served);
+    }
+    else if (isSample && m_stint.situation != nullptr)
+    {
+        m_stint.situation->AddSample(m_stint.start,
+                                     now,
+                                     bytes,
+                                     (served - latency) / work,
+                                     (work + latency) / work);
+    }
+    else if (m_stint.situation != nullptr && m_stint.situation->SettlesSlowly() && m_isCall)
+    {
+        m_stint.passed.push_back(m_stint.situation);
+    }
+    for (Situation* passed : m_stint.passed)
+    {
+        passed->Pass(m_stint.start, now, bytes);
+    }
+    m_stint.isChecked = false;
+    SetLearns(m_stint.learns && m_stint.situation != nullptr);
+    m_lineage.expectsPackets = WantsPackets();
+
+    const double debt =
+        m_stint.isOvertaken && !m_stint.isSpoilt ? std::max(0.0, expected - served) : 0;
+    CountContention(part.units, now);
+    m_reached = m_accounted = m_position += part.units;
+    NextStint(now);
+    m_stint.served += debt;
+    m_coordinator->Touch(*m_fluid);
+}
+
+} // namespace ns3::rdma

@@ -1,0 +1,350 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-replayed-call.h"
+
+#include "ns3/rdma-hash.h"
+#include "ns3/rdma-job-control.h"
+#include "ns3/rdma-messenger.h"
+#include "ns3/rdma-nic.h"
+
+namespace ns3::rdma
+{
+
+ReplayedCall::ReplayedCall(JobReplay& job,
+                           uint64_t tag,
+                           CallModel::Estimate& estimate,
+                           Lineage& lineage)
+    : Activity(job.m_coordinator, lineage, true),
+      m_job(job),
+      m_tag(tag),
+      m_estimate(estimate),
+      m_group(*estimate.spec.group),
+      m_lineage(lineage),
+      m_entries(m_group.GetSize())
+{
+}
+
+double
+ReplayedCall::GetPartTicks(bool settlesSlowly) const
+{
+    // The links drain between two parts, which would ease a contention that is being learnt.
+    return static_cast<double>(
+        std::max(GetCoordinator().GetPartTime(),
+                 settlesSlowly ? GetCoordinator().GetLimits().settleTime / 4 : 0));
+}
+
+bool
+ReplayedCall::SettlesSlowly(const Crowding& crowding) const
+{
+    constexpr double LEAST_CONTENTION = 0.1;
+    const Footprint& footprint = *m_estimate.footprint;
+    return crowding.level > 0 || crowding.isRecent || footprint.isLossy || footprint.isGuessed ||
+           m_estimate.timing->contention > LEAST_CONTENTION;
+}
+
+Situation&
+ReplayedCall::FindSituation(const Crowding& crowding)
+{
+    const bool settlesSlowly = SettlesSlowly(crowding);
+    const Courier& courier = m_job.m_messengers[m_group.GetJobRank(0)]->GetCourier();
+    const std::vector<Ptr<Port>>& ports = courier.GetNic().GetPorts();
+    const bool tellsJobsApart =
+        crowding.level > 0 && !ports.empty() && JobControl::Of(*ports.front()) != nullptr;
+    const uint64_t owner = m_estimate.footprint->isGuessed ? HashPair(m_lineage.number, 0)
+                           : tellsJobsApart                ? courier.GetMeter().GetJob()
+                                                           : 0;
+    const uint64_t work =
+        HashPair(m_estimate.kind,
+                 Classify(std::min(m_estimate.timing->ticks, 2 * GetPartTicks(settlesSlowly)),
+                          settlesSlowly ? 1 : 2));
+    const uint64_t state =
+        HashPair(crowding.level,
+                 (crowding.isRecent ? 2 : 0) + (m_estimate.footprint->isLossy ? 1 : 0));
+    return GetCoordinator().FindSituation(HashPair(HashPair(work, state), owner), settlesSlowly);
+}
+
+// If packets are likely to be needed, the ranks may as well start as they come.
+bool
+ReplayedCall::StartsByPackets()
+{
+    if (GetCoordinator().GetFidelity() != Fidelity::HYBRID)
+    {
+        return false;
+    }
+    m_job.m_model.Refresh(m_estimate);
+    const Crowding alone{0, WasContendedRecently()};
+    const bool expectsPackets = std::exchange(m_lineage.expectsPackets, false);
+    if (m_estimate.timing->ticks >= 2 * GetPartTicks(SettlesSlowly(alone)) ||
+        m_estimate.payload > GetCoordinator().GetLimits().bytes)
+    {
+        return false;
+    }
+    if (expectsPackets && alone.isRecent)
+    {
+        return true;
+    }
+    Situation& situation = FindSituation(alone);
+    if ((situation.isAwaited && !situation.SettlesSlowly()) ||
+        !situation.TryToLead(m_lineage.number, situation.SettlesSlowly(), GetNowTicks()))
+    {
+        return false;
+    }
+    m_awaited = &situation;
+    situation.isAwaited = true;
+    return true;
+}
+
+void
+ReplayedCall::Enter(uint32_t place)
+{
+    if (m_entered++ == 0 && StartsByPackets())
+    {
+        PreparePackets(1, true);
+    }
+    m_entries[place] = GetNowTicks();
+    if (m_packets)
+    {
+        EnterPackets(place);
+    }
+    if (m_entered < m_group.GetSize() || m_isCancelled)
+    {
+        return;
+    }
+    m_lastPlace = place;
+    m_start = GetNowTicks();
+    Begin();
+    if (m_awaited != nullptr)
+    {
+        m_awaited->isAwaited = false;
+    }
+    if (m_packets)
+    {
+        AdoptPart({1, static_cast<double>(m_timing->tail), true});
+    }
+}
+
+Activity::Plan
+ReplayedCall::MakePlan()
+{
+    m_job.m_model.Refresh(m_estimate);
+    std::vector<Tick> leads(m_entries.size());
+    std::transform(m_entries.begin(), m_entries.end(), leads.begin(), [this](Tick entry) {
+        return m_start - std::min(entry, m_start);
+    });
+    const auto [timing, scale] = m_job.m_model.FindSkewed(m_estimate, std::move(leads));
+    m_timing = timing;
+    m_ticks = timing->ticks * scale;
+    const Courier& courier = m_job.m_messengers[m_group.GetJobRank(m_lastPlace)]->GetCourier();
+    const double sent = m_estimate.spec.call->GetBusBytes(m_group.GetSize());
+    return {m_estimate.footprint,
+            m_ticks,
+            m_estimate.payload,
+            GetCoordinator().FindPrecedence(
+                courier.GetNic(),
+                courier.GetNic().GetPriority(),
+                m_estimate.networkPayloads.empty() ? nullptr : &courier.GetMeter(),
+                static_cast<uint64_t>(sent)),
+            m_estimate.timing->contention};
+}
+
+double
+ReplayedCall::GetMark() const
+{
+    return 1;
+}
+
+void
+ReplayedCall::OnFlow(double units)
+{
+    m_fluidShare += units;
+    GetCoordinator().AddFluidBytes(units * m_estimate.payload);
+    const Tick now = GetNowTicks();
+    for (const auto& [courier, payload] : m_estimate.networkPayloads)
+    {
+        const auto bytes = static_cast<uint64_t>(std::round(units * payload));
+        courier->GetMeter().OnPost(bytes, now);
+        courier->GetMeter().OnSend(bytes, now);
+    }
+}
+
+std::optional<Activity::Part>
+ReplayedCall::StartPart(bool settlesSlowly)
+{
+    const double left = 1 - GetPosition();
+    if (left <= 0 || (m_packets && m_packets->isLast))
+    {
+        return std::nullopt;
+    }
+    CallModel& model = m_job.m_model;
+    const auto getWhole = [](const CallModel::Timing& timing) {
+        return timing.ticks + static_cast<double>(timing.tail);
+    };
+    // A part must be large enough that bytes, and not latency, set its time as they do the call's.
+    constexpr double MOST_OF_DOUBLE = 0.55;
+    double share = 1;
+    const CallModel::Estimate* part = &m_estimate;
+    while (part->timing->ticks >= 2 * GetPartTicks(settlesSlowly) ||
+           part->payload > GetCoordinator().GetLimits().bytes)
+    {
+        const CallModel::Estimate& half = model.FindScaled(m_estimate, share / 2);
+        if (half.timing == nullptr || half.payload >= part->payload ||
+            (getWhole(*half.timing) > MOST_OF_DOUBLE * getWhole(*part->timing) &&
+             part->payload <= GetCoordinator().GetLimits().bytes))
+        {
+            break;
+        }
+        share /= 2;
+        part = &half;
+    }
+    const double ticks = getWhole(*part->timing);
+    const double wanted = left * m_ticks + static_cast<double>(m_timing->tail);
+    const double tolerance = GetCoordinator().GetLimits().tolerance;
+    std::optional<Part> result = Part{left, static_cast<double>(m_timing->tail), true};
+    if (ticks < left * m_ticks * (1 - tolerance))
+    {
+        result = Part{ticks / m_ticks, 0, true};
+    }
+    else if (wanted < ticks * (1 - tolerance))
+    {
+        const CallModel::Timing* half = model.FindScaled(m_estimate, share / 2).timing;
+        const double slope = half != nullptr ? 2 * (ticks - getWhole(*half)) : 0;
+        const double kept = slope > 0 ? 1 - (ticks - wanted) / slope : 0;
+        constexpr double LEAST_KEPT = 1.0 / 32;
+        if (kept < LEAST_KEPT && !m_estimate.footprint->isBroken)
+        {
+            return std::nullopt;
+        }
+        share *= std::max(kept, LEAST_KEPT);
+        result->isMeasured = settlesSlowly && kept > 0.5;
+    }
+    PreparePackets(share, result->units == left);
+    for (uint32_t place = 0; place < m_group.GetSize(); ++place)
+    {
+        EnterPackets(place);
+    }
+    return result;
+}
+
+void
+ReplayedCall::PreparePackets(double share, bool isLast)
+{
+    m_packets = std::make_unique<Packets>(Packets{CallModel::Scale(*m_estimate.spec.call, share),
+                                                  m_job.m_nextPartTag++,
+                                                  isLast,
+                                                  std::vector<Ptr<Collective>>(m_group.GetSize()),
+                                                  m_group.GetSize()});
+}
+
+void
+ReplayedCall::EnterPackets(uint32_t place)
+{
+    const CallSpec& spec = m_estimate.spec;
+    const Ptr<Collective> player = m_packets->players[place] = spec.algorithm->Fork();
+    player->Prepare({&m_packets->call,
+                     &m_group,
+                     place,
+                     m_packets->tag,
+                     m_job.m_messengers[m_group.GetJobRank(place)],
+                     &m_job.m_noTrace,
+                     [this, place] { OnPacketsLeave(place); },
+                     [] {},
+                     *spec.tuning});
+    player->Enter();
+}
+
+void
+ReplayedCall::OnPacketsLeave(uint32_t place)
+{
+    const Tick end =
+        std::max(GetNowTicks(),
+                 m_job.m_messengers[m_group.GetJobRank(place)]->GetEmptyTime(m_packets->tag));
+    m_packets->end = std::max(m_packets->end, end);
+    if (m_packets->isLast && !IsOvertaken())
+    {
+        Leave(place, m_packets->players[place]->HasInvited(), end);
+    }
+    if (--m_packets->open == 0)
+    {
+        GetCoordinator().Schedule(m_packets->end, [this] { OnPacketsEnd(); });
+    }
+}
+
+void
+ReplayedCall::OnPacketsEnd()
+{
+    if (m_isCancelled)
+    {
+        return;
+    }
+    EndPart();
+    if (m_packets->isLast && !IsInDebt())
+    {
+        OnMark(0);
+    }
+}
+
+void
+ReplayedCall::OnMark(double late)
+{
+    // Packets have had the lags already.
+    const bool hasLags = !m_packets || !m_packets->isLast;
+    const Tick now = GetNowTicks();
+    for (uint32_t place = 0; place < m_group.GetSize(); ++place)
+    {
+        if (m_entries[place] != NEVER)
+        {
+            Leave(place,
+                  m_timing->invited[place],
+                  now + (hasLags ? std::max<Tick>(0, m_timing->lags[place] - std::llround(late))
+                                 : 0));
+        }
+    }
+    Finish();
+}
+
+void
+ReplayedCall::Leave(uint32_t place, bool hasInvited, Tick end)
+{
+    JobReplay::Member& member = m_job.m_members[m_group.GetJobRank(place)];
+    member.calls.erase(std::find(member.calls.begin(), member.calls.end(), this));
+    member.sentBytes += m_fluidShare * m_estimate.payload / m_group.GetSize();
+    m_entries[place] = NEVER;
+    m_end = std::max(m_end, end);
+    member.onLeave(m_tag, hasInvited, end);
+}
+
+void
+ReplayedCall::Finish()
+{
+    End();
+    const uint32_t link =
+        GetLastBound() != FluidNetwork::NO_LINK ? GetLastBound() : m_estimate.busiestLink;
+    const uint32_t lastRank = m_group.GetJobRank(m_lastPlace);
+    GetCoordinator().Report(
+        {m_job.m_messengers[lastRank]->GetCourier().GetMeter().GetJob(),
+         m_tag,
+         lastRank,
+         m_start,
+         m_end,
+         std::llround(m_ticks) + m_timing->tail,
+         link != FluidNetwork::NO_LINK ? &GetCoordinator().GetFabric().GetPort(link) : nullptr,
+         m_packets ? std::max(0.0, 1 - m_fluidShare) : 0});
+    m_job.Retire(m_tag);
+}
+
+void
+ReplayedCall::Cancel()
+{
+    m_isCancelled = true;
+    if (m_awaited != nullptr)
+    {
+        m_awaited->isAwaited = false;
+    }
+    if (IsActive())
+    {
+        End();
+    }
+}
+
+} // namespace ns3::rdma

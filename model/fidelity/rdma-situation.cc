@@ -1,0 +1,146 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-situation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace ns3::rdma
+{
+
+namespace
+{
+
+/// The share of the limits that others may use beside the leader, and that it may pause for.
+constexpr int LEADER_PARTS = 8;
+
+} // namespace
+
+int64_t
+Classify(double value, double classesPerOctave)
+{
+    return value > 0 ? std::llround(std::log2(value) * classesPerOctave) : INT64_MIN;
+}
+
+Situation::Situation(const LearningLimits& limits, bool settlesSlowly)
+    : m_limits(limits),
+      m_settlesSlowly(settlesSlowly)
+{
+}
+
+bool
+Situation::IsKnown() const
+{
+    return m_agrees || m_covered >= m_limits.settleTime || m_endedBytes >= m_limits.bytes;
+}
+
+bool
+Situation::SettlesSlowly() const
+{
+    return m_settlesSlowly;
+}
+
+bool
+Situation::TryToLead(uint64_t lineage, bool joins, Tick now)
+{
+    if (IsKnown())
+    {
+        return false;
+    }
+    if (now > m_leadsUntil && m_pilots == 0)
+    {
+        m_leader = lineage;
+    }
+    return m_leader == lineage || (joins && m_startedBytes < m_limits.bytes / LEADER_PARTS);
+}
+
+void
+Situation::AddPilot(double ticks, double bytes)
+{
+    m_pilotTicks = m_pilots++ == 0 ? ticks : std::min(m_pilotTicks, ticks);
+    m_startedBytes += bytes;
+}
+
+std::vector<uint32_t>
+Situation::RemovePilot(uint64_t lineage, Tick now)
+{
+    --m_pilots;
+    m_leadsUntil = lineage == m_leader ? now + m_limits.settleTime / LEADER_PARTS : m_leadsUntil;
+    return std::exchange(m_followers, {});
+}
+
+bool
+Situation::Follow(uint32_t fluid, double ticks)
+{
+    if (m_pilots == 0)
+    {
+        return false;
+    }
+    m_followers.push_back(fluid);
+    return m_samples.empty() && m_pilotTicks <= ticks * (1 + m_limits.tolerance);
+}
+
+void
+Situation::Pass(Tick start, Tick end, double bytes)
+{
+    m_covered += std::max<Tick>(0, end - std::max(start, m_coveredUntil));
+    m_coveredUntil = std::max(m_coveredUntil, end);
+    m_endedBytes += bytes;
+}
+
+void
+Situation::AddSample(Tick start, Tick end, double bytes, double stretch, double slack)
+{
+    // Later packets ran for others' sake, and have not settled here.
+    if (m_agrees || (IsKnown() && m_covered >= 4 * m_limits.settleTime && !m_samples.empty()))
+    {
+        return;
+    }
+    Pass(start, end, bytes);
+    // Twins that ran side by side are as cold as each other.
+    m_agrees = !m_settlesSlowly && !m_samples.empty() && start >= m_lastSampleEnd &&
+               std::abs(stretch - m_samples.back().stretch) <= m_limits.tolerance * slack * stretch;
+    m_lastSampleEnd = end;
+    m_samples.push_back({stretch, m_covered});
+    m_samples.erase(
+        m_samples.begin(),
+        std::find_if(m_samples.begin(), m_samples.end() - 1, [this](const Sample& sample) {
+            return sample.covered > m_covered / 2;
+        }));
+    const auto count = static_cast<double>(m_samples.size());
+    if (m_settlesSlowly)
+    {
+        m_typical =
+            std::accumulate(m_samples.begin(),
+                            m_samples.end(),
+                            0.0,
+                            [](double sum, const Sample& sample) { return sum + sample.stretch; }) /
+            count;
+    }
+    else
+    {
+        // Alone, only what others have left in the queues can make it slower.
+        m_typical = m_agrees ? stretch
+                             : std::min_element(m_samples.begin(),
+                                                m_samples.end(),
+                                                [](const Sample& a, const Sample& b) {
+                                                    return a.stretch < b.stretch;
+                                                })
+                                   ->stretch;
+    }
+}
+
+std::optional<double>
+Situation::GetStretch(std::optional<uint64_t> draw) const
+{
+    if (m_samples.empty())
+    {
+        return std::nullopt;
+    }
+    return draw && m_settlesSlowly ? m_samples[*draw % m_samples.size()].stretch : m_typical;
+}
+
+} // namespace ns3::rdma

@@ -1,0 +1,96 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef RDMA_FLUID_FABRIC_H
+#define RDMA_FLUID_FABRIC_H
+
+#include "rdma-fluid-network.h"
+#include "rdma-trail.h"
+
+#include "ns3/rdma-frame.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <functional>
+
+namespace ns3::rdma
+{
+
+class Link;
+class LoadBalancer;
+class Nic;
+class Port;
+
+/// What fluids have put on a port's link.
+struct FluidTraffic
+{
+    double bytes{0};
+    double ticks{0}; ///< That they took at the rates of the time.
+};
+
+/// @return Whether fluids can take the paths that a balancer would choose.
+bool CanFollow(const LoadBalancer& balancer);
+
+/**
+ * @ingroup gpu-rdma
+ * A fabric as fluids see it. A port's outgoing link gets its number when a trail first crosses it.
+ */
+class FluidFabric
+{
+  public:
+    /// @param onChange Called when one of those links has changed. Refresh() must follow.
+    explicit FluidFabric(std::function<void(const Link&)> onChange);
+
+    /// The fluids of the run.
+    FluidNetwork& GetNetwork();
+
+    /// The same links with nothing else on them. Only the network's switches are congestible.
+    FluidNetwork& GetEmptyNetwork();
+
+    /**
+     * @param header Of the connection's packets.
+     * @param number A stripe's number; of other connections, what breaks ties between ports.
+     */
+    Trail FindTrail(const Nic& nic, const FrameFields& header, uint32_t number, bool isStripe);
+
+    /// Reads all links anew. Trails that were found before are out of date.
+    void Refresh();
+
+    /// @return How often Refresh() was called, plus one.
+    uint32_t GetEpoch() const;
+
+    const Port& GetPort(uint32_t link) const;
+    double GetCapacity(uint32_t link) const;
+    bool IsNvLink(uint32_t link) const;
+
+    void AddTraffic(uint32_t link, double bytes);
+    FluidTraffic GetTraffic(const Port& port) const;
+
+  private:
+    struct Entry
+    {
+        const Port* port;
+        double capacity{0};
+        bool isNvLink{false};
+        FluidTraffic traffic{};
+    };
+
+    /// Ports that a connection's data has reached, with its share at each.
+    using Front = std::vector<std::pair<const Port*, double>>;
+
+    uint32_t Find(const Port& port);
+    void Read(uint32_t link);
+    const Port& ChoosePort(const Nic& nic, uint32_t destination, uint32_t number, bool isStripe);
+    Front Cross(const Front& front, const Frame& frame, bool splits, Trail& trail);
+    void OnChange(const Link& link);
+
+    std::function<void(const Link&)> m_onChange;
+    boost::unordered_flat_map<const Port*, uint32_t> m_numbers;
+    std::vector<Entry> m_links;
+    FluidNetwork m_network;
+    FluidNetwork m_emptyNetwork;
+    uint32_t m_epoch{1};
+};
+
+} // namespace ns3::rdma
+
+#endif // RDMA_FLUID_FABRIC_H
