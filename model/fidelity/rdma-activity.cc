@@ -186,6 +186,21 @@ Activity::Replan()
     }
 }
 
+// No fluid is held back there, but packets queue by chance, and a rate control may answer that.
+bool
+Activity::SpraysOnFullLink() const
+{
+    constexpr double NEARLY_FULL = 0.85;
+    const Footprint& footprint = *m_plan.footprint;
+    return footprint.isSprayed &&
+           std::any_of(footprint.marks.begin(),
+                       footprint.marks.end(),
+                       [this](const Footprint::Mark& mark) {
+                           return mark.isSprayed && !m_coordinator->m_fabric.IsNvLink(mark.link) &&
+                                  GetNetwork().GetUtilisation(mark.link) > NEARLY_FULL;
+                       });
+}
+
 void
 Activity::CountContention(double units, Tick now)
 {
@@ -196,8 +211,9 @@ Activity::CountContention(double units, Tick now)
                              : 0;
     m_coordinator->m_movedBytes += units * m_plan.payload;
     m_coordinator->m_contendedBytes +=
-        units * m_plan.payload * std::max(share, m_plan.ownContention);
-    if (contended > std::exchange(m_countedContended, contended))
+        units * m_plan.payload * (SpraysOnFullLink() ? 1 : std::max(share, m_plan.ownContention));
+    if (contended > std::exchange(m_countedContended, contended) ||
+        m_plan.ownContention > LEAST_CONTENTION)
     {
         m_lineage.lastContention = now;
     }
@@ -213,11 +229,17 @@ Activity::Account(Tick now)
         return;
     }
     m_accounted += units;
+    CountContention(units, now);
+    CountFlow(units);
+}
+
+void
+Activity::CountFlow(double units)
+{
     for (const Footprint::Mark& mark : m_plan.footprint->marks)
     {
         m_coordinator->m_fabric.AddTraffic(mark.link, mark.bytes * units);
     }
-    CountContention(units, now);
     OnFlow(units);
 }
 
@@ -296,7 +318,7 @@ Activity::Assess(Tick now)
         SetPilot(false, now);
         if (m_stint.situation != nullptr && m_stint.situation->SettlesSlowly() && m_isCall)
         {
-            m_stint.passed.push_back(m_stint.situation);
+            PassThrough(*m_stint.situation);
         }
         m_stint.worst.level = level;
         m_stint.situation = &FindSituation(m_stint.worst);
@@ -347,12 +369,33 @@ Activity::GoByPackets(Tick now)
     return IsOnPackets();
 }
 
+bool
+Activity::Join(const Activity& learner, Tick now)
+{
+    Situation* situation = learner.m_stint.situation;
+    if (!IsOnPackets() && GoByPackets(now) && situation != nullptr &&
+        situation != m_stint.situation)
+    {
+        situation->Charge(m_stint.part->units * m_plan.payload);
+    }
+    return IsOnPackets();
+}
+
 void
 Activity::AdoptPart(const Part& part)
 {
     m_stint.part = part;
     ++m_coordinator->m_onPackets;
     GetNetwork().SetGoal(*m_fluid, INFINITY);
+}
+
+void
+Activity::PassThrough(Situation& situation)
+{
+    if (std::count(m_stint.passed.begin(), m_stint.passed.end(), &situation) == 0)
+    {
+        m_stint.passed.push_back(&situation);
+    }
 }
 
 bool
@@ -374,15 +417,25 @@ Activity::SearchRivals(const std::function<bool(Activity&)>& stops) const
     return found;
 }
 
+/// @return This one or a rival, if any still learns.
+const Activity*
+Activity::FindLearner() const
+{
+    const Activity* learner = nullptr;
+    const auto learns = [&learner](const Activity& activity) {
+        const Stint& stint = activity.m_stint;
+        learner =
+            stint.learns && (stint.isChecked || !stint.situation->IsKnown()) ? &activity : nullptr;
+        return learner != nullptr;
+    };
+    return learns(*this) || (m_coordinator->m_learners > 0 && SearchRivals(learns)) ? learner
+                                                                                    : nullptr;
+}
+
 bool
 Activity::WantsPackets() const
 {
-    const auto learns = [](const Activity& activity) {
-        const Stint& stint = activity.m_stint;
-        return stint.learns && (stint.isChecked || !stint.situation->IsKnown());
-    };
-    return m_plan.footprint->isBroken || learns(*this) ||
-           (m_coordinator->m_learners > 0 && SearchRivals(learns));
+    return m_plan.footprint->isBroken || FindLearner() != nullptr;
 }
 
 // Packets that learn need all their rivals as packets, and those theirs.
@@ -396,11 +449,12 @@ Activity::Decide(Tick now)
             hasFluidRival = hasFluidRival || (!rival.IsOnPackets() && !rival.m_stint.isTooShort);
         });
     }
-    if ((hasFluidRival || (!IsOnPackets() && !m_stint.isTooShort)) && WantsPackets() &&
-        GoByPackets(now))
+    const Activity* learner =
+        hasFluidRival || (!IsOnPackets() && !m_stint.isTooShort) ? FindLearner() : nullptr;
+    if (learner != nullptr && (IsOnPackets() || Join(*learner, now)))
     {
-        SearchRivals([now](Activity& rival) {
-            rival.GoByPackets(now);
+        SearchRivals([learner, now](Activity& rival) {
+            rival.Join(*learner, now);
             return false;
         });
     }
@@ -518,11 +572,14 @@ Activity::EndPart()
     }
     else if (m_stint.situation != nullptr && m_stint.situation->SettlesSlowly() && m_isCall)
     {
-        m_stint.passed.push_back(m_stint.situation);
+        PassThrough(*m_stint.situation);
     }
     for (Situation* passed : m_stint.passed)
     {
-        passed->Pass(m_stint.start, now, bytes);
+        if (!isSample || passed != m_stint.situation)
+        {
+            passed->Pass(m_stint.start, now, bytes);
+        }
     }
     m_stint.isChecked = false;
     SetLearns(m_stint.learns && m_stint.situation != nullptr);
@@ -531,6 +588,10 @@ Activity::EndPart()
     const double debt =
         m_stint.isOvertaken && !m_stint.isSpoilt ? std::max(0.0, expected - served) : 0;
     CountContention(part.units, now);
+    if (part.missed > 0)
+    {
+        CountFlow(part.missed);
+    }
     m_reached = m_accounted = m_position += part.units;
     NextStint(now);
     m_stint.served += debt;

@@ -49,6 +49,9 @@ class Activity
     }
 
   protected:
+    /// With a smaller share of its own contention, a call does not stir its rate control.
+    static constexpr double LEAST_CONTENTION = 0.1;
+
     /// The fluid, for a unit of work of the subclass's choice.
     struct Plan
     {
@@ -65,6 +68,7 @@ class Activity
         double units;
         double latency; ///< The ticks from the fluid's end until theirs, if all is ideal.
         bool isMeasured;
+        double missed{0}; ///< The units whose bytes it lacks, since it takes their time with fewer.
     };
 
     /// @param isCall Its pace allows for its slowest link, and others of its kind are like it.
@@ -75,6 +79,9 @@ class Activity
 
     /// Makes packets that already run the present stint.
     void AdoptPart(const Part& part);
+
+    /// Counts the present part towards a situation, even if it gives no sample there.
+    void PassThrough(Situation& situation);
 
     void EndPart();
 
@@ -168,16 +175,20 @@ class Activity
     bool SearchRivals(const std::function<bool(Activity&)>& stops) const;
 
     FluidNetwork& GetNetwork() const;
+    const Activity* FindLearner() const;
     void StartFluid(Tick now);
     void StopFluid();
     void TouchRivals() const;
     double GetServed(Tick now) const;
     void NextStint(Tick now);
+    bool SpraysOnFullLink() const;
     void CountContention(double units, Tick now);
+    void CountFlow(double units);
     uint32_t MeasureLevel() const;
     void SetLearns(bool learns);
     void SetPilot(bool isPilot, Tick now);
     bool GoByPackets(Tick now);
+    bool Join(const Activity& learner, Tick now);
     double FindStretch();
     void SetGoal();
 

@@ -36,7 +36,9 @@ CallModel::Timing
 MakeTiming(const Rehearsed& rehearsed)
 {
     const auto [first, last] = std::minmax_element(rehearsed.exits.begin(), rehearsed.exits.end());
-    const Tick start = std::max<Tick>(1, *first);
+    // The fluid must hold the links for nearly all of the time in which bytes move.
+    const Tick mostTail = std::max(*last / 64, MicroSeconds(100).GetTimeStep());
+    const Tick start = std::max({Tick{1}, *first, *last - mostTail});
     CallModel::Timing timing{static_cast<double>(start),
                              rehearsed.exits,
                              std::max<Tick>(0, *last - start),
@@ -44,7 +46,7 @@ MakeTiming(const Rehearsed& rehearsed)
                              rehearsed.contention};
     for (Tick& lag : timing.lags)
     {
-        lag = std::max<Tick>(0, lag - start);
+        lag -= start;
     }
     return timing;
 }

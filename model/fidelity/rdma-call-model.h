@@ -24,8 +24,8 @@ class CallModel
     /// From the last entry on.
     struct Timing
     {
-        double ticks;           ///< Until the first rank leaves; at least 1.
-        std::vector<Tick> lags; ///< How much later each place does.
+        double ticks;           ///< Until the fluid ends; at least 1.
+        std::vector<Tick> lags; ///< How much later each place leaves; negative if earlier.
         Tick tail;              ///< The longest of those.
         std::vector<bool> invited;
         double contention; ///< See Rehearsed.

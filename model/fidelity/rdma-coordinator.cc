@@ -134,10 +134,10 @@ Coordinator::DrawCheck()
 }
 
 Situation&
-Coordinator::FindSituation(uint64_t key, bool settlesSlowly)
+Coordinator::FindSituation(uint64_t key, Contention contention)
 {
     return m_situations
-        .try_emplace(HashPair(key, settlesSlowly ? 1 : 0), GetLimits(), settlesSlowly)
+        .try_emplace(HashPair(key, static_cast<uint64_t>(contention)), GetLimits(), contention)
         .first->second;
 }
 

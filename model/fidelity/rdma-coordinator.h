@@ -61,7 +61,7 @@ class Coordinator : public Object
     void Schedule(Tick due, std::function<void()> action);
 
     /// @return The situation with a key, which is made on first use.
-    Situation& FindSituation(uint64_t key, bool settlesSlowly);
+    Situation& FindSituation(uint64_t key, Contention contention);
 
     /// @param backlog What the sender has to send, should its meter not know.
     Precedence FindPrecedence(const Nic& nic,

@@ -307,7 +307,7 @@ FluidConnection::FindSituation(const Crowding& crowding)
             .try_emplace(HashPair(HashPair(Classify(ticks, 1), Classify(m_pace, 64)),
                                   HashPair(crowding.level, m_trail.isLossy ? 1 : 0)),
                          limits,
-                         true)
+                         Contention::LASTING)
             .first->second;
     }
     const uint64_t path =
@@ -316,7 +316,7 @@ FluidConnection::FindSituation(const Crowding& crowding)
     const uint64_t work =
         HashPair(Classify(ticks, 2),
                  HashPair(m_reads ? 1 : 0, m_verbs->GetQueuePair()->MakeHeader().priority));
-    return GetCoordinator().FindSituation(HashPair(path, work), false);
+    return GetCoordinator().FindSituation(HashPair(path, work), Contention::NONE);
 }
 
 void

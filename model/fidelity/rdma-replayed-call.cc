@@ -37,7 +37,6 @@ ReplayedCall::GetPartTicks(bool settlesSlowly) const
 bool
 ReplayedCall::SettlesSlowly(const Crowding& crowding) const
 {
-    constexpr double LEAST_CONTENTION = 0.1;
     const Footprint& footprint = *m_estimate.footprint;
     return crowding.level > 0 || crowding.isRecent || footprint.isLossy || footprint.isGuessed ||
            m_estimate.timing->contention > LEAST_CONTENTION;
@@ -61,7 +60,11 @@ ReplayedCall::FindSituation(const Crowding& crowding)
     const uint64_t state =
         HashPair(crowding.level,
                  (crowding.isRecent ? 2 : 0) + (m_estimate.footprint->isLossy ? 1 : 0));
-    return GetCoordinator().FindSituation(HashPair(HashPair(work, state), owner), settlesSlowly);
+    return GetCoordinator().FindSituation(HashPair(HashPair(work, state), owner),
+                                          !settlesSlowly ? Contention::NONE
+                                          : crowding.isRecent || m_estimate.footprint->isLossy
+                                              ? Contention::LASTING
+                                              : Contention::FRESH);
 }
 
 // If packets are likely to be needed, the ranks may as well start as they come.
@@ -116,6 +119,8 @@ ReplayedCall::Enter(uint32_t place)
     Begin();
     if (m_awaited != nullptr)
     {
+        // A call that is never alone would otherwise start by packets for ever.
+        PassThrough(*m_awaited);
         m_awaited->isAwaited = false;
     }
     if (m_packets)
@@ -135,6 +140,7 @@ ReplayedCall::MakePlan()
     const auto [timing, scale] = m_job.m_model.FindSkewed(m_estimate, std::move(leads));
     m_timing = timing;
     m_ticks = timing->ticks * scale;
+    SetMark();
     const Courier& courier = m_job.m_messengers[m_group.GetJobRank(m_lastPlace)]->GetCourier();
     const double sent = m_estimate.spec.call->GetBusBytes(m_group.GetSize());
     return {m_estimate.footprint,
@@ -151,7 +157,40 @@ ReplayedCall::MakePlan()
 double
 ReplayedCall::GetMark() const
 {
-    return 1;
+    return m_mark;
+}
+
+void
+ReplayedCall::SetMark()
+{
+    Tick earliest = 0;
+    for (uint32_t place = 0; place < m_group.GetSize(); ++place)
+    {
+        earliest = m_entries[place] != NEVER ? std::min(earliest, m_timing->lags[place]) : earliest;
+    }
+    m_mark = earliest < 0
+                 ? std::max(GetPosition(), 1 + static_cast<double>(earliest) / m_timing->ticks)
+                 : 1;
+}
+
+// Those that are nearly due leave too, so a call has few marks.
+void
+ReplayedCall::LeaveEarly()
+{
+    constexpr double NEAR = 1.0 / 16;
+    const double position = GetPosition();
+    for (uint32_t place = 0; place < m_group.GetSize(); ++place)
+    {
+        const Tick lag = m_timing->lags[place];
+        const double ahead = 1 + static_cast<double>(lag) / m_timing->ticks - position;
+        if (m_entries[place] != NEVER && lag < 0 && ahead < NEAR)
+        {
+            Leave(place,
+                  m_timing->invited[place],
+                  GetNowTicks() + std::llround(std::max(0.0, ahead) * m_ticks));
+        }
+    }
+    SetMark();
 }
 
 void
@@ -172,7 +211,9 @@ std::optional<Activity::Part>
 ReplayedCall::StartPart(bool settlesSlowly)
 {
     const double left = 1 - GetPosition();
-    if (left <= 0 || (m_packets && m_packets->isLast))
+    const bool hasLeavers = std::count(m_entries.begin(), m_entries.end(), NEVER) > 0;
+    if (left <= 0 || (m_packets && m_packets->isLast) ||
+        (hasLeavers && !m_estimate.footprint->isBroken))
     {
         return std::nullopt;
     }
@@ -218,6 +259,11 @@ ReplayedCall::StartPart(bool settlesSlowly)
         share *= std::max(kept, LEAST_KEPT);
         result->isMeasured = settlesSlowly && kept > 0.5;
     }
+    else if (wanted > ticks * (1 + tolerance))
+    {
+        share = std::min(1.0, share * wanted / ticks);
+    }
+    result->missed = std::max(0.0, result->units - share);
     PreparePackets(share, result->units == left);
     for (uint32_t place = 0; place < m_group.GetSize(); ++place)
     {
@@ -260,7 +306,7 @@ ReplayedCall::OnPacketsLeave(uint32_t place)
         std::max(GetNowTicks(),
                  m_job.m_messengers[m_group.GetJobRank(place)]->GetEmptyTime(m_packets->tag));
     m_packets->end = std::max(m_packets->end, end);
-    if (m_packets->isLast && !IsOvertaken())
+    if (m_packets->isLast && !IsOvertaken() && m_entries[place] != NEVER)
     {
         Leave(place, m_packets->players[place]->HasInvited(), end);
     }
@@ -278,7 +324,13 @@ ReplayedCall::OnPacketsEnd()
         return;
     }
     EndPart();
-    if (m_packets->isLast && !IsInDebt())
+    if (!m_packets->isLast)
+    {
+        LeaveEarly();
+        return;
+    }
+    m_mark = 1;
+    if (!IsInDebt())
     {
         OnMark(0);
     }
@@ -287,6 +339,11 @@ ReplayedCall::OnPacketsEnd()
 void
 ReplayedCall::OnMark(double late)
 {
+    if (m_mark < 1)
+    {
+        LeaveEarly();
+        return;
+    }
     // Packets have had the lags already.
     const bool hasLags = !m_packets || !m_packets->isLast;
     const Tick now = GetNowTicks();

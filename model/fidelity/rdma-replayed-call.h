@@ -50,6 +50,8 @@ class ReplayedCall : public Activity
     void EnterPackets(uint32_t place);
     void OnPacketsLeave(uint32_t place);
     void OnPacketsEnd();
+    void LeaveEarly();
+    void SetMark();
     void Leave(uint32_t place, bool hasInvited, Tick end);
     void Finish();
 
@@ -65,6 +67,7 @@ class ReplayedCall : public Activity
     Tick m_end{0};
     const CallModel::Timing* m_timing{nullptr};
     double m_ticks{0};
+    double m_mark{1}; ///< Where the next rank leaves.
     double m_fluidShare{0};
     std::unique_ptr<Packets> m_packets;
     Situation* m_awaited{nullptr};

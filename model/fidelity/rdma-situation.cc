@@ -17,6 +17,9 @@ namespace
 /// The share of the limits that others may use beside the leader, and that it may pause for.
 constexpr int LEADER_PARTS = 8;
 
+/// Rate controls that are unfair drift for so many times as long as they take to settle.
+constexpr int MOST_SETTLE_TIMES = 16;
+
 } // namespace
 
 int64_t
@@ -25,22 +28,23 @@ Classify(double value, double classesPerOctave)
     return value > 0 ? std::llround(std::log2(value) * classesPerOctave) : INT64_MIN;
 }
 
-Situation::Situation(const LearningLimits& limits, bool settlesSlowly)
+Situation::Situation(const LearningLimits& limits, Contention contention)
     : m_limits(limits),
-      m_settlesSlowly(settlesSlowly)
+      m_contention(contention)
 {
 }
 
 bool
 Situation::IsKnown() const
 {
-    return m_agrees || m_covered >= m_limits.settleTime || m_endedBytes >= m_limits.bytes;
+    return m_agrees || m_covered >= m_limits.settleTime * (m_isNoisy ? MOST_SETTLE_TIMES : 1) ||
+           m_endedBytes >= m_limits.bytes;
 }
 
 bool
 Situation::SettlesSlowly() const
 {
-    return m_settlesSlowly;
+    return m_contention != Contention::NONE;
 }
 
 bool
@@ -84,6 +88,12 @@ Situation::Follow(uint32_t fluid, double ticks)
 }
 
 void
+Situation::Charge(double bytes)
+{
+    m_endedBytes += bytes;
+}
+
+void
 Situation::Pass(Tick start, Tick end, double bytes)
 {
     m_covered += std::max<Tick>(0, end - std::max(start, m_coveredUntil));
@@ -94,43 +104,64 @@ Situation::Pass(Tick start, Tick end, double bytes)
 void
 Situation::AddSample(Tick start, Tick end, double bytes, double stretch, double slack)
 {
-    // Later packets ran for others' sake, and have not settled here.
-    if (m_agrees || (IsKnown() && m_covered >= 4 * m_limits.settleTime && !m_samples.empty()))
+    // Later packets run for others' sake.
+    if ((m_agrees && !SettlesSlowly()) ||
+        (m_covered >= MOST_SETTLE_TIMES * m_limits.settleTime && !m_samples.empty()))
     {
         return;
     }
     Pass(start, end, bytes);
     // Twins that ran side by side are as cold as each other.
-    m_agrees = !m_settlesSlowly && !m_samples.empty() && start >= m_lastSampleEnd &&
-               std::abs(stretch - m_samples.back().stretch) <= m_limits.tolerance * slack * stretch;
+    const bool isEpisode = start >= m_lastSampleEnd;
+    const bool agrees =
+        !m_samples.empty() && std::abs(stretch - m_typical) <= m_limits.tolerance * slack * stretch;
+    m_episodes += isEpisode ? 1 : 0;
+    m_steadyEpisodes = !agrees ? 1 : m_steadyEpisodes + (isEpisode ? 1 : 0);
+    constexpr uint32_t FEW = 4;
+    m_agrees =
+        m_agrees || (m_contention == Contention::NONE
+                         ? m_steadyEpisodes >= 2
+                         : (m_steadyEpisodes >= FEW && m_covered >= m_limits.settleTime / FEW) ||
+                               (m_contention == Contention::FRESH && m_episodes >= FEW * FEW));
     m_lastSampleEnd = end;
     m_samples.push_back({stretch, m_covered});
     m_samples.erase(
         m_samples.begin(),
         std::find_if(m_samples.begin(), m_samples.end() - 1, [this](const Sample& sample) {
-            return sample.covered > m_covered / 2;
+            return m_contention == Contention::FRESH || sample.covered > m_covered / 2;
         }));
-    const auto count = static_cast<double>(m_samples.size());
-    if (m_settlesSlowly)
-    {
-        m_typical =
-            std::accumulate(m_samples.begin(),
-                            m_samples.end(),
-                            0.0,
-                            [](double sum, const Sample& sample) { return sum + sample.stretch; }) /
-            count;
-    }
-    else
+    Summarise();
+}
+
+void
+Situation::Summarise()
+{
+    if (!SettlesSlowly())
     {
         // Alone, only what others have left in the queues can make it slower.
-        m_typical = m_agrees ? stretch
+        m_typical = m_agrees ? m_samples.back().stretch
                              : std::min_element(m_samples.begin(),
                                                 m_samples.end(),
                                                 [](const Sample& a, const Sample& b) {
                                                     return a.stretch < b.stretch;
                                                 })
                                    ->stretch;
+        return;
     }
+    double sum = 0;
+    double squares = 0;
+    for (const Sample& sample : m_samples)
+    {
+        sum += sample.stretch;
+        squares += sample.stretch * sample.stretch;
+    }
+    const auto count = static_cast<double>(m_samples.size());
+    m_typical = sum / count;
+    // Samples of one episode tell little more than one, and only half of the episodes are kept.
+    const double independent = std::clamp(m_episodes / 2.0, 1.0, count);
+    const double error =
+        std::sqrt(std::max(0.0, squares / count - m_typical * m_typical) / independent);
+    m_isNoisy = m_contention == Contention::LASTING && error > m_limits.tolerance * m_typical;
 }
 
 std::optional<double>
@@ -140,7 +171,7 @@ Situation::GetStretch(std::optional<uint64_t> draw) const
     {
         return std::nullopt;
     }
-    return draw && m_settlesSlowly ? m_samples[*draw % m_samples.size()].stretch : m_typical;
+    return draw && SettlesSlowly() ? m_samples[*draw % m_samples.size()].stretch : m_typical;
 }
 
 } // namespace ns3::rdma

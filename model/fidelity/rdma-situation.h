@@ -20,6 +20,14 @@ struct LearningLimits
     double tolerance;
 };
 
+/// What the outcome of a situation depends on, and so how it comes to be known.
+enum class Contention : uint8_t
+{
+    NONE,    ///< Nothing: two runs agree.
+    FRESH,   ///< Chance, since the rate control was at rest: a few episodes tell.
+    LASTING, ///< The rate control's history too: it has to settle.
+};
+
 /// @return The number of a positive value's class, with so many classes to a doubling.
 int64_t Classify(double value, double classesPerOctave);
 
@@ -31,8 +39,7 @@ int64_t Classify(double value, double classesPerOctave);
 class Situation
 {
   public:
-    /// @param settlesSlowly Rate control is at work, so two runs that agree prove nothing.
-    Situation(const LearningLimits& limits, bool settlesSlowly);
+    Situation(const LearningLimits& limits, Contention contention);
 
     bool IsKnown() const;
     bool SettlesSlowly() const;
@@ -53,6 +60,9 @@ class Situation
     /// Has a fluid told when a pilot ends. @return Whether a first sample comes within such work.
     bool Follow(uint32_t fluid, double ticks);
 
+    /// Counts packets that others run for its sake.
+    void Charge(double bytes);
+
     /// Counts packets that ran in it, or through it, and gave no sample.
     void Pass(Tick start, Tick end, double bytes);
 
@@ -71,13 +81,18 @@ class Situation
         Tick covered;
     };
 
+    void Summarise();
+
     LearningLimits m_limits;
-    bool m_settlesSlowly;
+    Contention m_contention;
     bool m_agrees{false};
+    bool m_isNoisy{false};         ///< The mean of the samples is not yet within the tolerance.
     std::vector<Sample> m_samples; ///< Of the later half of the time covered.
     double m_typical{1};
     Tick m_lastSampleEnd{0};
-    Tick m_covered{0}; ///< The time in which any packets ran in it.
+    uint32_t m_episodes{0};       ///< Samples that began after all earlier ones had ended.
+    uint32_t m_steadyEpisodes{0}; ///< The last so many agreed.
+    Tick m_covered{0};            ///< The time in which any packets ran in it.
     Tick m_coveredUntil{0};
     double m_startedBytes{0};
     double m_endedBytes{0};

@@ -263,4 +263,10 @@ FluidNetwork::CountFluids(uint32_t link) const
     return m_links[link].users.size();
 }
 
+double
+FluidNetwork::GetUtilisation(uint32_t link) const
+{
+    return m_links[link].load / m_links[link].rules.capacity;
+}
+
 } // namespace ns3::rdma

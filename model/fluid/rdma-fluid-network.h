@@ -71,6 +71,9 @@ class FluidNetwork
 
     std::size_t CountFluids(uint32_t link) const;
 
+    /// @return The share of its capacity that a link carries.
+    double GetUtilisation(uint32_t link) const;
+
     /// Calls `visit(other)` for the fluids on each of its links that is fuller than a share.
     template <typename Visitor>
     void ForEachRival(uint32_t fluid, double share, Visitor visit) const

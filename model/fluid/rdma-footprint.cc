@@ -14,11 +14,14 @@ namespace ns3::rdma
 void
 Footprint::Add(const Trail& trail, double wireBytes, double lastScale)
 {
+    constexpr double WHOLE = 0.999; // Shares that meet again are rounded.
     for (const Trail::Hop& hop : trail.hops)
     {
         marks.push_back({hop.link,
                          wireBytes * hop.share * (&hop == &trail.hops.back() ? lastScale : 1),
-                         hop.share});
+                         hop.share,
+                         hop.share < WHOLE});
+        isSprayed = isSprayed || marks.back().isSprayed;
     }
     if (!trail.hops.empty())
     {
@@ -51,6 +54,7 @@ Footprint::Close(const FluidFabric& fabric)
         }
         sums.back().bytes += mark.bytes;
         sums.back().connections += mark.connections;
+        sums.back().isSprayed = sums.back().isSprayed || mark.isSprayed;
     }
     marks = std::move(sums);
 

@@ -20,6 +20,7 @@ struct Footprint
         uint32_t link;
         double bytes;
         double connections;
+        bool isSprayed{false};
     };
 
     std::vector<Mark> marks{}; ///< By link, after Close().
@@ -27,6 +28,7 @@ struct Footprint
     bool isBroken{false};      ///< Some Trail is, as with the next two.
     bool isLossy{false};
     bool isGuessed{false};
+    bool isSprayed{false}; ///< Some Mark is.
 
     /// @param lastScale What a switch that reduces or copies makes of the bytes for the last link.
     void Add(const Trail& trail, double wireBytes, double lastScale = 1);
