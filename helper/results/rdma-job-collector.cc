@@ -49,6 +49,9 @@ JobCollector::JobCollector(const ApplicationContainer& ranks)
     m_tally =
         std::make_unique<JobTally>(plan,
                                    static_cast<bool>(Coordinator::Of(ranks.Get(0)->GetNode())));
+    m_hasStarted.resize(ranks.GetN());
+    const auto onTask =
+        MakeCallback(&JobCollector::OnTask, this); // One for all stays in the cache.
     for (auto application = ranks.Begin(); application != ranks.End(); ++application)
     {
         const Ptr<JobRank> rank = DynamicCast<JobRank>(*application);
@@ -57,9 +60,9 @@ JobCollector::JobCollector(const ApplicationContainer& ranks)
         m_canBePaused = messaging.transport == VerbsTransport::GetTypeId();
         m_pauses.push_back(
             std::make_unique<PauseClock>(*rank->GetNode()->GetObject<Nic>(), messaging.job));
-        rank->TraceConnectWithoutContext("TaskStart", MakeCallback(&JobCollector::OnTask, this));
-        rank->TraceConnectWithoutContext("Match", MakeCallback(&JobCollector::OnTask, this));
-        rank->TraceConnectWithoutContext("TaskEnd", MakeCallback(&JobCollector::OnTask, this));
+        rank->TraceConnectWithoutContext("TaskStart", onTask);
+        rank->TraceConnectWithoutContext("Match", onTask);
+        rank->TraceConnectWithoutContext("TaskEnd", onTask);
         rank->TraceConnectWithoutContext("IterationEnd",
                                          MakeCallback(&JobCollector::OnIterationEnd, this));
         rank->TraceConnectWithoutContext("End", MakeCallback(&JobCollector::OnRankEnd, this));
@@ -71,7 +74,11 @@ JobCollector::~JobCollector() = default;
 void
 JobCollector::OnTask(const TaskRecord& record)
 {
-    m_pauses[record.rank]->SetRunning(m_canBePaused);
+    if (!m_hasStarted[record.rank])
+    {
+        m_hasStarted[record.rank] = true;
+        m_pauses[record.rank]->SetRunning(m_canBePaused);
+    }
     if (Processes::GetCount() > 1)
     {
         m_tasks.push_back(record);

@@ -142,7 +142,7 @@ Supervisor::ChooseFluidInterval(Tick now)
     {
         return 0;
     }
-    constexpr uint64_t EVENTS_PER_LOOK = 16;
+    constexpr uint64_t EVENTS_PER_LOOK = 32;
     constexpr Tick PARTS = 8;
     const uint64_t events =
         Simulator::GetEventCount() - std::exchange(m_events, Simulator::GetEventCount());

@@ -24,6 +24,12 @@ Group::Group(std::vector<uint32_t> members,
       m_number(number),
       m_costs(costs)
 {
+    m_first = m_members.empty() ? 0 : m_members.front();
+    m_stride = GetSize() > 1 ? m_members[1] - std::min(m_members[1], m_first) : 1;
+    for (uint32_t rank = 0; rank < GetSize(); ++rank)
+    {
+        m_stride = m_members[rank] == m_first + uint64_t{rank} * m_stride ? m_stride : 0;
+    }
     std::map<uint32_t, uint32_t> islandOfServer;
     for (const uint32_t server : servers)
     {
@@ -41,7 +47,7 @@ Group::Group(std::vector<uint32_t> members,
         m_spansLeaves =
             m_spansLeaves ||
             leafOfRail.emplace(address.rail, address.leaf).first->second != address.leaf;
-        if (m_members[rank] != rank)
+        if (m_stride == 0)
         {
             m_ranks.emplace(m_members[rank], rank);
         }
@@ -91,7 +97,7 @@ Group::GetPartner(uint32_t rank, uint32_t round, bool isSend) const
 uint32_t
 Group::FindRank(uint32_t jobRank) const
 {
-    return jobRank < GetSize() && m_members[jobRank] == jobRank ? jobRank : m_ranks.at(jobRank);
+    return m_stride > 0 ? (jobRank - m_first) / m_stride : m_ranks.at(jobRank);
 }
 
 GroupCosts

@@ -154,8 +154,10 @@ class Group
     }
 
   private:
+    uint32_t m_first{0};
+    uint32_t m_stride{1}; ///< From each member to the next; zero if they are not evenly spaced.
     std::vector<uint32_t> m_members;
-    std::unordered_map<uint32_t, uint32_t> m_ranks; ///< By job rank, where the two differ.
+    std::unordered_map<uint32_t, uint32_t> m_ranks; ///< By job rank, if there is no stride.
     std::vector<uint32_t> m_order;
     std::vector<uint32_t> m_islandStarts{0};
     std::vector<uint32_t> m_islands;

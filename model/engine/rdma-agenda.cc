@@ -207,6 +207,19 @@ Agenda::ListHotMemory(uint32_t slot, HotMemory& hot) const
 }
 
 void
+Agenda::ListOwnMemory(uint32_t slot, HotMemory& hot) const
+{
+    hot.AddRange(this, &m_freeSlots);
+    hot.Add(m_slots[slot]);
+    hot.AddItems(m_laterWakeUps);
+    hot.AddRange(m_farWakeUps.data(),
+                 m_farWakeUps.data() + std::min<std::size_t>(m_farWakeUps.capacity(), 1));
+    constexpr std::size_t MOST_BYTES = 256;
+    const auto& tree = m_deadlines.GetStorage();
+    hot.AddRange(tree.data(), tree.data() + std::min(tree.size(), MOST_BYTES / sizeof(tree[0])));
+}
+
+void
 Agenda::RelistHotMemory()
 {
     if (HotMemory* hot = m_batchedEngine != nullptr ? m_batchedEngine->GetHotMemory() : nullptr)

@@ -90,6 +90,9 @@ class alignas(64) Agenda : public EventImpl
     /// Lists what SetFromAfar() touches.
     void ListHotMemory(uint32_t slot, HotMemory& hot) const;
 
+    /// Lists what setting and firing a slot touches.
+    void ListOwnMemory(uint32_t slot, HotMemory& hot) const;
+
   private:
     static constexpr uint32_t NO_SLOT = UINT32_MAX;
     static constexpr uint32_t UNSORTED_WORDS = 3;

@@ -4,6 +4,7 @@
 #ifndef RDMA_HOT_MEMORY_H
 #define RDMA_HOT_MEMORY_H
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -59,6 +60,13 @@ class HotMemory
         {
             m_cursors.push_back(&cursor);
         }
+    }
+
+    /// Drops the lines that were added twice.
+    void Tidy()
+    {
+        std::sort(m_lines.begin(), m_lines.end());
+        m_lines.erase(std::unique(m_lines.begin(), m_lines.end()), m_lines.end());
     }
 
     /// Two turns ahead.

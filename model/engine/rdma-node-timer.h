@@ -87,6 +87,12 @@ class NodeTimer
         return GetDeadline() != NEVER;
     }
 
+    /// Lists what setting and firing it touches.
+    void ListHotMemory(HotMemory& hot) const
+    {
+        m_agenda->ListOwnMemory(m_slot, hot);
+    }
+
   private:
     friend class Prefetcher;
 

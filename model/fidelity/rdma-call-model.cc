@@ -119,6 +119,8 @@ CallModel::Find(
     {
         estimate.pattern = &m_patterns.try_emplace(key, Pattern{*spec.call}).first->second;
         estimate.spec.call = &estimate.pattern->call;
+        estimate.priority =
+            m_messengers[spec.group->GetJobRank(0)]->GetCourier().GetNic().GetPriority();
     }
     Refresh(estimate);
     return estimate;

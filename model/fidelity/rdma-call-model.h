@@ -47,6 +47,7 @@ class CallModel
         std::vector<std::pair<Courier*, double>> networkPayloads{};
         uint32_t busiestLink{FluidNetwork::NO_LINK};
         uint32_t epoch{0};
+        uint8_t priority{0};
     };
 
     CallModel(FluidFabric& fabric, const std::vector<Messenger*>& messengers);

@@ -100,6 +100,27 @@ JobReplay::Disconnect(uint32_t rank)
     }
 }
 
+HotMemory&
+JobReplay::RelistHotMemory(uint32_t rank)
+{
+    Member& member = m_members[rank];
+    member.hot.Clear();
+    member.hot.AddRange(member.calls.data(), member.calls.data() + member.calls.capacity());
+    return member.hot;
+}
+
+void
+JobReplay::PrefetchAfter(uint32_t rank) const
+{
+    if (rank + 3 < m_members.size())
+    {
+        m_members[rank + 1].hot.PrefetchLines();
+        m_members[rank + 2].hot.PrefetchList();
+        __builtin_prefetch(&m_members[rank + 3].calls);
+        __builtin_prefetch(&m_members[rank + 3].hot);
+    }
+}
+
 bool
 JobReplay::IsBusy(uint32_t rank) const
 {

@@ -7,6 +7,8 @@
 #include "rdma-activity.h"
 #include "rdma-call-model.h"
 
+#include "ns3/rdma-hot-memory.h"
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 namespace ns3::rdma
@@ -53,6 +55,12 @@ class JobReplay
     /// @return About what a rank has sent as fluids.
     double GetSentBytes(uint32_t rank) const;
 
+    /// @return The list, begun anew, of what a rank touches when it wakes up.
+    HotMemory& RelistHotMemory(uint32_t rank);
+
+    /// A large job does not fit the cache, and its ranks mostly act in the order of their numbers.
+    void PrefetchAfter(uint32_t rank) const;
+
   private:
     friend class ReplayedCall;
 
@@ -62,6 +70,7 @@ class JobReplay
         std::function<bool()> isWatched;
         std::vector<ReplayedCall*> calls;
         double sentBytes{0};
+        HotMemory hot;
     };
 
     struct Form

@@ -148,7 +148,7 @@ ReplayedCall::MakePlan()
             m_estimate.payload,
             GetCoordinator().FindPrecedence(
                 courier.GetNic(),
-                courier.GetNic().GetPriority(),
+                m_estimate.priority,
                 m_estimate.networkPayloads.empty() ? nullptr : &courier.GetMeter(),
                 static_cast<uint64_t>(sent)),
             m_estimate.timing->contention};
@@ -363,6 +363,7 @@ ReplayedCall::OnMark(double late)
 void
 ReplayedCall::Leave(uint32_t place, bool hasInvited, Tick end)
 {
+    m_job.PrefetchAfter(m_group.GetJobRank(place));
     JobReplay::Member& member = m_job.m_members[m_group.GetJobRank(place)];
     member.calls.erase(std::find(member.calls.begin(), member.calls.end(), this));
     member.sentBytes += m_fluidShare * m_estimate.payload / m_group.GetSize();

@@ -5,6 +5,8 @@
 
 #include "rdma-gpu.h"
 
+#include "ns3/rdma-hot-memory.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -127,6 +129,14 @@ Tick
 GpuShare::GetWait() const
 {
     return m_wait;
+}
+
+void
+GpuShare::ListHotMemory(HotMemory& hot) const
+{
+    hot.Add(*this);
+    hot.Add(*m_slicer);
+    m_slicer->m_timer.ListHotMemory(hot);
 }
 
 } // namespace ns3::rdma

@@ -75,6 +75,9 @@ class GpuShare
     /// @return How long other jobs had the GPU while it computed, until it was last idle.
     Tick GetWait() const;
 
+    /// Lists what starting and ending a task touches.
+    void ListHotMemory(HotMemory& hot) const;
+
   private:
     friend class TimeSlicer;
 

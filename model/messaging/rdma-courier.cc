@@ -401,13 +401,19 @@ Courier::GetMessageBalance() const
 }
 
 uint64_t
+Courier::GetCompletedBytes() const
+{
+    return m_copiedBytes + m_completedBytes;
+}
+
+uint64_t
 Courier::GetAckedBytes() const
 {
     // With many peers, what is on its way is too slow to count.
     constexpr std::size_t FEW = 16;
     if (m_routes.size() > FEW)
     {
-        return m_copiedBytes + m_completedBytes;
+        return GetCompletedBytes();
     }
     uint64_t bytes = m_copiedBytes;
     for (const auto& [next, route] : m_routes)

@@ -102,6 +102,9 @@ class Courier
     /// @return About how much payload has reached the next rank so far.
     uint64_t GetAckedBytes() const;
 
+    /// @return The part of that which is in whole messages.
+    uint64_t GetCompletedBytes() const;
+
   private:
     /// The way to one rank on another node.
     struct Route

@@ -81,6 +81,7 @@ JobRank::Join(std::shared_ptr<const JobPlan> plan,
     m_rank = rank;
     m_graph = &m_plan->GetGraph(rank);
     AddNic(GetNode(), directory);
+
     // Its timer is bound before this rank's, so all tasks that end at an instant are known then.
     m_gpu = std::make_unique<GpuShare>(
         GetNode(),
@@ -144,6 +145,7 @@ JobRank::GetRank() const
 void
 JobRank::Begin(Tick now)
 {
+    m_launchTime = GetCourier().GetGpu().GetLaunchTime();
     m_totalBytes = m_plan->GetBusBytes(m_rank) * m_plan->GetSettings().iterations;
     for (const std::unique_ptr<RankNic>& nic : m_nics)
     {
@@ -159,10 +161,38 @@ JobRank::Begin(Tick now)
     }
 }
 
+void
+JobRank::Prefetch()
+{
+    m_replay->PrefetchAfter(m_rank);
+    // Its containers soon stop growing, so it lists them ever more rarely.
+    ++m_wakeUps;
+    if ((m_wakeUps & (m_wakeUps - 1)) == 0)
+    {
+        HotMemory& hot = m_replay->RelistHotMemory(m_rank);
+        ListTimer(hot);
+        hot.AddRange(&m_plan, &m_matcher);
+        hot.AddRange(&m_hasPhases, &m_matchTrace);
+        hot.AddItems(m_nics);
+        m_nics.front()->ListHotMemory(hot);
+        m_gpu->ListHotMemory(hot);
+
+        if (!m_appointments.empty())
+        {
+            hot.Add(m_appointments.top());
+        }
+        hot.Tidy();
+    }
+}
+
 // Every task ends here, even one that takes no time, so long chains of them need no deep stack.
 void
 JobRank::OnWakeUp(Tick now)
 {
+    if (m_replay)
+    {
+        Prefetch();
+    }
     if (!std::exchange(m_started, true))
     {
         Begin(now);
@@ -244,7 +274,7 @@ bool
 JobRank::MeetDependency(uint32_t task)
 {
     const uint32_t count = m_graph->GetDependencyCount(task);
-    return count <= 1 || (++m_metDependencies[task] == count && m_metDependencies.erase(task) > 0);
+    return count <= 1 || (++m_metDependencies[task] == count && m_metDependencies.Take(task) > 0);
 }
 
 // Messages go first, so that compute that became ready with them does not hold them up.
@@ -326,7 +356,7 @@ JobRank::StartTask(uint32_t task, Tick now)
     {
         Plan([task](PhasePlanner& phases) { phases.OnEnter(task); });
     }
-    Schedule(task, Turn::LAUNCH, now + GetCourier().GetGpu().GetLaunchTime());
+    Schedule(task, Turn::LAUNCH, now + m_launchTime);
 }
 
 void
@@ -389,7 +419,7 @@ JobRank::Receive(const std::optional<MessageMatcher::Match>& match)
         }
         return;
     }
-    TaskRecord& record = m_running.at(match->receive);
+    TaskRecord& record = m_running[match->receive];
     record.call = match->message;
     record.hasInvited = m_plan->GetCall(record.call).send->waitsForReceive;
     m_matchTrace(record);
@@ -408,8 +438,8 @@ JobRank::GetCopyEnd(const MessageTask& send) const
 void
 JobRank::OnLeave(uint64_t tag, bool hasInvited, Tick end)
 {
-    const uint32_t task = m_entered.extract(tag).mapped();
-    TaskRecord& record = m_running.at(task);
+    const uint32_t task = m_entered.Take(tag);
+    TaskRecord& record = m_running[task];
     record.hasInvited = record.hasInvited || hasInvited;
     Schedule(task, Turn::END, std::max(end, GetNowTicks()));
 }
@@ -417,7 +447,7 @@ JobRank::OnLeave(uint64_t tag, bool hasInvited, Tick end)
 void
 JobRank::EndTask(uint32_t task, Tick now)
 {
-    TaskRecord record = m_running.extract(task).mapped();
+    TaskRecord record = m_running.Take(task);
     record.end = m_lastEnd = now;
     record.gpuWait = m_gpu->GetWait();
     m_taskEndTrace(record);
@@ -502,11 +532,12 @@ JobRank::End(WorkStatus status, const std::string& cause)
 std::string
 JobRank::DescribeActivity() const
 {
-    if (m_running.empty())
+    const std::optional<uint32_t> task = m_running.FindLeastKey();
+    if (!task)
     {
         return m_started ? " after its last step" : " not yet started";
     }
-    return Concat(" in step ", m_running.begin()->first, " of iteration ", m_iteration);
+    return Concat(" in step ", *task, " of iteration ", m_iteration);
 }
 
 const void*

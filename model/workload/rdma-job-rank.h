@@ -11,6 +11,7 @@
 
 #include "ns3/random-variable-stream.h"
 #include "ns3/rdma-collective.h"
+#include "ns3/rdma-recent-map.h"
 #include "ns3/traced-callback.h"
 
 #include <memory>
@@ -21,6 +22,7 @@ namespace ns3::rdma
 {
 
 class Courier;
+
 class GpuShare;
 class JobReplay;
 class PhasePlanner;
@@ -108,6 +110,7 @@ class JobRank : public Workload
     /// When a task lets its followers go, ends, or starts its algorithm, and its number.
     using Appointment = std::tuple<Tick, uint32_t, Turn>;
 
+    void Prefetch();
     void Begin(Tick now);
     void StartIteration(Tick now);
     bool MeetDependency(uint32_t task);
@@ -139,6 +142,8 @@ class JobRank : public Workload
     std::vector<std::unique_ptr<RankNic>> m_nics;
     std::shared_ptr<JobReplay> m_replay;
     std::unique_ptr<GpuShare> m_gpu;
+    Tick m_launchTime{0};
+    uint32_t m_wakeUps{0};
     MessageMatcher m_matcher;
     bool m_hasPhases{false}; ///< Something in the network looks at jobs.
     Ptr<UniformRandomVariable> m_jitter{CreateObject<UniformRandomVariable>()};
@@ -149,10 +154,10 @@ class JobRank : public Workload
     uint32_t m_iteration{0};
     uint32_t m_tasksLeft{0};
     Tick m_lastEnd{0};
-    std::map<uint32_t, uint32_t> m_metDependencies;     ///< Of tasks that have some more.
+    RecentMap<uint32_t, uint32_t> m_metDependencies;    ///< Of tasks that have some more.
     std::map<uint32_t, std::queue<uint32_t>> m_streams; ///< The running task, and those that wait.
-    std::map<uint32_t, TaskRecord> m_running;           ///< By task.
-    std::map<uint64_t, uint32_t> m_entered; ///< The task of each tag that the rank is in.
+    RecentMap<uint32_t, TaskRecord> m_running;          ///< By task.
+    RecentMap<uint64_t, uint32_t> m_entered; ///< The task of each tag that the rank is in.
     std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> m_appointments;
 
     TracedCallback<const TaskRecord&> m_taskStartTrace;

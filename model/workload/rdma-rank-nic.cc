@@ -230,6 +230,13 @@ RankNic::GetCourier() const
     return m_messenger->GetCourier();
 }
 
+void
+RankNic::ListHotMemory(HotMemory& hot) const
+{
+    hot.Add(m_rank);
+    hot.AddRange(&m_replay, &m_toRank);
+}
+
 bool
 RankNic::IsBusy() const
 {
@@ -240,8 +247,9 @@ RankNic::IsBusy() const
 double
 RankNic::GetSentBytes() const
 {
-    return static_cast<double>(GetCourier().GetAckedBytes()) +
-           (m_replay ? m_replay->GetSentBytes(m_rank) : 0);
+    return m_replay ? static_cast<double>(GetCourier().GetCompletedBytes()) +
+                          m_replay->GetSentBytes(m_rank)
+                    : static_cast<double>(GetCourier().GetAckedBytes());
 }
 
 } // namespace ns3::rdma

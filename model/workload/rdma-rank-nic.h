@@ -77,6 +77,9 @@ class RankNic
     /// @return About how much payload has reached other ranks.
     double GetSentBytes() const;
 
+    /// Lists what entering a replayed call touches.
+    void ListHotMemory(HotMemory& hot) const;
+
   private:
     /// A notice can overtake data, so it says how many messages with none were sent before it.
     struct PeerOrder

@@ -113,6 +113,13 @@ Workload::GetWakeUp() const
     return m_wakeUpTimer.IsBound() ? m_wakeUpTimer.GetDeadline() : GetNowTicks();
 }
 
+void
+Workload::ListTimer(HotMemory& hot) const
+{
+    hot.Add(m_wakeUpTimer);
+    m_wakeUpTimer.ListHotMemory(hot);
+}
+
 Tick
 Workload::GetStart() const
 {

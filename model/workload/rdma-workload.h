@@ -83,6 +83,9 @@ class Workload : public Application
     /// @return When the application starts or started.
     Tick GetStart() const;
 
+    /// Lists what a wake-up touches.
+    void ListTimer(HotMemory& hot) const;
+
     void DoInitialize() override;
     void DoDispose() override;
 
