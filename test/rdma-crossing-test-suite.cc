@@ -27,20 +27,31 @@ class Crossing
     {
     }
 
-    Scenario Make(Engine engine)
+    Scenario Make(Engine engine, const std::string& fidelity = "packet")
     {
         const std::string transport =
-            Pick({"rocev2", "rocev2", "rocev2", "infiniband", "iwarp", "tcp"});
+            fidelity == "packet"
+                ? Pick({"rocev2", "rocev2", "rocev2", "infiniband", "iwarp", "tcp"})
+                : Pick({"rocev2", "infiniband"});
+        m_isIdeal = fidelity == "flow";
         overIp = transport == "iwarp" || transport == "tcp";
         const std::string flowControl = Pick({"pfc", "pfc", "credit", "none"});
         lossless = flowControl != "none" && !overIp;
         const std::string jobControl =
-            overIp ? "none" : Pick({"none", "jafc", "static-priority", "mltcp"});
+            overIp ? "none"
+                   : Pick({"none", "jafc", "static-priority", m_isIdeal ? "none" : "mltcp"});
         const char* control = jobControl == "mltcp"
                                   ? "dcqcn"
                                   : Pick({"dcqcn", "dbcc", "hpcc", "powertcp", "swift", "none"});
-        const char* balancer =
-            Pick({"ecmp", "ecmp", "spray", "adaptive", "flowlet", "conga", "conweave", "drill"});
+        const char* balancer = m_isIdeal ? Pick({"ecmp", "spray", "adaptive"})
+                                         : Pick({"ecmp",
+                                                 "ecmp",
+                                                 "spray",
+                                                 "adaptive",
+                                                 "flowlet",
+                                                 "conga",
+                                                 "conweave",
+                                                 "drill"});
         const int mtu = Pick({1024, 4096});
         const char* rerouteDelay = Pick({"0s", "3us", "40us"});
         const char* latency = Pick({"0s", "400ns"});
@@ -52,7 +63,7 @@ class Crossing
                           jobControl,
                           control);
         Scenario scenario =
-            Prepare(Star(HOSTS) + work + mechanisms +
+            Prepare(Star(HOSTS) + work + mechanisms + Fill(R"("fidelity": "%",)", fidelity) +
                         Fill(
                             R"("seed": %, "transport": "%", "loadBalancing": "%", "mtu": %,
                 "attributes": {"ns3::rdma::FaultInjector::RerouteDelay": "%", "ns3::rdma::Nic::Latency": "%", "ns3::rdma::Nic::LosslessAckTimeout": %})",
@@ -189,7 +200,7 @@ class Crossing
             fault.rate = DataRate("10Gbps");
             repair.rate = DataRate("25Gbps");
         }
-        else if (kind == 1)
+        else if (kind == 1 && !m_isIdeal)
         {
             fault.lossRate = 0.1;
             repair.lossRate = 0;
@@ -205,13 +216,19 @@ class Crossing
 
     uint32_t m_seed;
     std::mt19937 m_random;
+    bool m_isIdeal{false}; ///< It draws only what the fidelity flow can model.
 };
+
+uint32_t
+CountSeeds()
+{
+    const char* wanted = std::getenv("GPU_RDMA_TEST_SEEDS");
+    return wanted != nullptr ? std::stoul(wanted) : 80;
+}
 
 RDMA_TEST(EveryByteArrivesOnceNoFigureIsImpossibleAndTheEnginesAgree)
 {
-    const char* wanted = std::getenv("GPU_RDMA_TEST_SEEDS");
-    const uint32_t seeds = wanted != nullptr ? std::stoul(wanted) : 80;
-    for (uint32_t seed = 1; seed <= seeds; ++seed)
+    for (uint32_t seed = 1; seed <= CountSeeds(); ++seed)
     {
         std::vector<std::string> printed;
         for (const Engine engine :
@@ -252,6 +269,32 @@ RDMA_TEST(EveryByteArrivesOnceNoFigureIsImpossibleAndTheEnginesAgree)
                 RDMA_EXPECT(port.sendingSeconds <=
                                 TimeStep(results.ports.end - results.ports.start).GetSeconds(),
                             "seed " << seed);
+            }
+        }
+        RDMA_EXPECT(printed[0] == printed[1], "seed " << seed);
+    }
+}
+
+RDMA_TEST(TheFastFidelitiesKeepThoseRules)
+{
+    for (uint32_t seed = 1; seed <= 2 * CountSeeds(); ++seed)
+    {
+        std::vector<std::string> printed;
+        for (const Engine engine : {Engine::BATCHED, Engine::DEFAULT})
+        {
+            Crossing crossing(seed);
+            const RunResults results =
+                ScenarioRun(crossing.Make(engine, seed % 2 == 0 ? "flow" : "hybrid")).Run();
+            printed.push_back(PrintResults(results));
+            NS_TEST_EXPECT_MSG_EQ(ToString(results.outcome.status), "done", "seed " << seed);
+            // A part of a call is rounded to whole bytes.
+            const auto bytes = static_cast<double>(results.totals.deliveredBytes);
+            RDMA_EXPECT(bytes >= 0.999 * crossing.leastBytes && bytes <= 1.001 * crossing.mostBytes,
+                        "seed " << seed << ": " << bytes << " of " << crossing.leastBytes);
+            for (const FlowResult& flow : results.flows)
+            {
+                RDMA_EXPECT(flow.GetSlowdown() >= 1,
+                            "seed " << seed << ": " << flow.GetSlowdown().value_or(0));
             }
         }
         RDMA_EXPECT(printed[0] == printed[1], "seed " << seed);

@@ -205,6 +205,22 @@ ExplainAttributeOfTcp(const std::string& name, const JsonField& attributes, cons
     return "";
 }
 
+/// @return Why an attribute of the fast fidelities is of no use, or else an empty string.
+std::string
+ExplainAttributeOfFidelity(const std::string& name, const JsonField& attributes, Fidelity fidelity)
+{
+    const std::string checkShare = "ns3::rdma::Coordinator::CheckShare";
+    if (fidelity == Fidelity::HYBRID || !boost::starts_with(name, "ns3::rdma::Coordinator::"))
+    {
+        return "";
+    }
+    if (fidelity == Fidelity::PACKET)
+    {
+        return "it needs the fidelity hybrid or flow";
+    }
+    return attributes.Find(checkShare) ? "" : "it needs the fidelity hybrid, or " + checkShare;
+}
+
 std::vector<UnusedSetting>
 FindUnused(const JsonField& root, const Scenario& scenario)
 {
@@ -232,8 +248,10 @@ FindUnused(const JsonField& root, const Scenario& scenario)
         {
             continue;
         }
-        const std::string cause = ExplainAttributeOfTcp(setting.name, attributes, work) +
-                                  (work.verbs ? "" : ExplainAttributeOfVerbs(setting.name));
+        const std::string cause =
+            ExplainAttributeOfTcp(setting.name, attributes, work) +
+            ExplainAttributeOfFidelity(setting.name, attributes, scenario.fidelity) +
+            (work.verbs ? "" : ExplainAttributeOfVerbs(setting.name));
         if (!cause.empty())
         {
             unused.push_back({setting.name, cause});
@@ -296,7 +314,9 @@ UnusedSettings::Remove(Scenario& scenario)
         const bool isAttribute = boost::contains(name, "::");
         const bool isGiven = m_givenKeys.erase(name) > 0 || isAttribute;
         const bool servesOtherRuns =
-            (IsSwept(m_overrides, "transport") || IsSwept(m_overrides, "rpc")) &&
+            (boost::contains(name, "::Coordinator::")
+                 ? IsOverridden(m_overrides, "fidelity")
+                 : IsSwept(m_overrides, "transport") || IsSwept(m_overrides, "rpc")) &&
             !IsSwept(m_overrides, name);
         const bool isAsSaved =
             m_wasSaved && !IsOverridden(m_overrides, name) &&

@@ -324,7 +324,7 @@ Coordinator::GetTotals()
 {
     CountTraffic();
     FidelityTotals totals{m_fidelity,
-                          static_cast<uint64_t>(std::round(std::min(m_fluidBytes, 0x1p63))),
+                          static_cast<uint64_t>(std::round(std::clamp(m_fluidBytes, 0.0, 0x1p63))),
                           m_movedBytes > 0 ? std::min(1.0, m_contendedBytes / m_movedBytes) : 0,
                           m_checks};
     if (m_checks > 0)

@@ -264,6 +264,8 @@ ReplayedCall::StartPart(bool settlesSlowly)
         share = std::min(1.0, share * wanted / ticks);
     }
     result->missed = std::max(0.0, result->units - share);
+    // Packets may repeat some of what has moved, to take the time that is left.
+    GetCoordinator().AddFluidBytes(std::min(0.0, result->units - share) * m_estimate.payload);
     PreparePackets(share, result->units == left);
     for (uint32_t place = 0; place < m_group.GetSize(); ++place)
     {

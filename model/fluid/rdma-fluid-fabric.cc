@@ -180,13 +180,15 @@ FluidFabric::Front
 FluidFabric::Cross(const Front& front, const Frame& frame, bool splits, Trail& trail)
 {
     std::map<uint32_t, std::pair<const Switch*, double>> reached; // By node, for a fixed order.
-    double ticksPerByte = 0;
+
     for (const auto& [port, share] : front)
     {
         const uint32_t link = Find(*port);
         trail.hops.push_back({link, share});
         trail.delay += share * static_cast<double>(port->GetDelay());
-        ticksPerByte += share / m_links[link].capacity;
+        const double ticksPerByte = share / m_links[link].capacity;
+        trail.ticksPerByte += ticksPerByte;
+        trail.slowestTicksPerByte = std::max(trail.slowestTicksPerByte, ticksPerByte);
         trail.isBroken = trail.isBroken || !port->IsLinkUp();
         trail.isLossy = trail.isLossy || port->GetLink()->GetLossRate() > 0;
         if (const auto* device = dynamic_cast<const Switch*>(port->GetPeer().GetOwner()))
@@ -195,8 +197,6 @@ FluidFabric::Cross(const Front& front, const Frame& frame, bool splits, Trail& t
             entry = {device, entry.second + share};
         }
     }
-    trail.ticksPerByte += ticksPerByte;
-    trail.slowestTicksPerByte = std::max(trail.slowestTicksPerByte, ticksPerByte);
 
     Front next;
     for (const auto& [node, entry] : reached)

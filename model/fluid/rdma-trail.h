@@ -28,11 +28,11 @@ struct Trail
         double share;  ///< Of the data; less than 1 where it is sprayed.
     };
 
-    std::vector<Hop> hops{}; ///< From the sender on.
-    double topRate{0};       ///< What the sender can put out, in wire bytes per tick.
-    double delay{0};         ///< Of the cables, one way, in ticks.
-    double ticksPerByte{0};  ///< Summed over the links in a row.
-    double slowestTicksPerByte{0};
+    std::vector<Hop> hops{};       ///< From the sender on.
+    double topRate{0};             ///< What the sender can put out, in wire bytes per tick.
+    double delay{0};               ///< Of the cables, one way, in ticks.
+    double ticksPerByte{0};        ///< Summed over the links in a row.
+    double slowestTicksPerByte{0}; ///< Of any one link, for its share.
     WireFormat format{ROCE_V2};
     uint32_t mtu{1};
     uint32_t extraBytes{0};         ///< On each data packet.

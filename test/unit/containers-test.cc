@@ -2,12 +2,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "ns3/rdma-due-times.h"
+#include "ns3/rdma-recent-map.h"
 #include "ns3/rdma-ring-buffer.h"
 #include "ns3/rdma-winner-tree.h"
 
 #include <algorithm>
 #include <deque>
 #include <gtest/gtest.h>
+#include <map>
 #include <random>
 
 using namespace ns3::rdma;
@@ -118,5 +120,26 @@ TEST(DueTimes, AgreesWithAScan)
             }
             ASSERT_EQ(due.GetEarliest(), *std::min_element(times.begin(), times.end()));
         }
+    }
+}
+
+TEST(RecentMap, AgreesWithAMap)
+{
+    std::mt19937 random(1);
+    RecentMap<uint32_t, uint32_t> recent;
+    std::map<uint32_t, uint32_t> plain;
+    for (int change = 0; change < 2000; ++change)
+    {
+        const uint32_t key = random() % 4;
+        if (plain.count(key) > 0 && random() % 4 > 0)
+        {
+            ASSERT_EQ(recent.Take(key), plain.extract(key).mapped());
+        }
+        else
+        {
+            ASSERT_EQ(++recent[key], ++plain[key]);
+        }
+        ASSERT_EQ(recent.FindLeastKey(),
+                  plain.empty() ? std::nullopt : std::optional(plain.begin()->first));
     }
 }
