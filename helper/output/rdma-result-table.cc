@@ -223,6 +223,12 @@ DescribeFidelityDoubt(const FabricTotals& totals)
 {
     // Nine tenths of a dense model's bytes never leave their server.
     constexpr double MATTERS = 0.01;
+    if (totals.fidelity.fidelity == Fidelity::HYBRID && totals.fidelity.unlearntShare >= MATTERS)
+    {
+        return Concat(FormatFixed(100 * *totals.fidelity.unlearntShare, 1),
+                      "% of the bytes met contention that was too large to learn by packets, and "
+                      "got an ideal rate control; raise ns3::rdma::Coordinator::LearningSize");
+    }
     return totals.fidelity.fidelity == Fidelity::FLOW && totals.fidelity.contendedShare >= MATTERS
                ? Concat(FormatFixed(100 * *totals.fidelity.contendedShare, 1),
                         "% of the bytes met contention, where the fidelity flow assumes an ideal "

@@ -226,6 +226,7 @@ WriteSummaryJson(std::ostream& out, const RunResults& results)
                          {"fidelity", Quote(ToString(totals.fidelity.fidelity))},
                          {"packet_share", formatShare(totals.GetPacketShare())},
                          {"contended_share", formatShare(totals.fidelity.contendedShare)},
+                         {"unlearnt_share", formatShare(totals.fidelity.unlearntShare)},
                          {"checks", Concat(totals.fidelity.checks)},
                          {"check_error", formatShare(totals.fidelity.checkError)},
                          {"worst_check_error", formatShare(totals.fidelity.worstCheckError)}})

@@ -107,7 +107,17 @@ UseFidelity(const Fabric& fabric, Fidelity fidelity)
     {
         CheckFluidsSuffice(fabric);
     }
-    const auto coordinator = CreateObject<Coordinator>(fidelity, nodes.Get(0));
+    // The hosts run in one order of time. Switches keep their partitions, where packets are cheap.
+    Ptr<Node> home;
+    for (auto host = fabric.GetHosts().Begin(); host != fabric.GetHosts().End(); ++host)
+    {
+        if ((*host)->GetNDevices() > 0)
+        {
+            home = home ? home : *host;
+            TieHosts(home, *host, "a fast fidelity");
+        }
+    }
+    const auto coordinator = CreateObject<Coordinator>(fidelity, home ? home : nodes.Get(0));
     nodes.Get(0)->AggregateObject(coordinator);
     for (auto host = fabric.GetHosts().Begin(); host != fabric.GetHosts().End(); ++host)
     {
@@ -118,15 +128,6 @@ UseFidelity(const Fabric& fabric, Fidelity fidelity)
         const auto transport = CreateObject<FluidTransport>();
         transport->SetCoordinator(coordinator);
         Transport::Install(*host, transport);
-    }
-    Ptr<Node> first;
-    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
-    {
-        if ((*node)->GetNDevices() > 0)
-        {
-            first = first ? first : *node;
-            TieHosts(first, *node, "a fast fidelity");
-        }
     }
     fabric.GetWatch().GetRerouteTrace().ConnectWithoutContext(
         MakeCallback(&Coordinator::OnFabricChange, PeekPointer(coordinator)));

@@ -210,8 +210,11 @@ Activity::CountContention(double units, Tick now)
                              ? (contended - m_countedContended) / (served - m_countedServed)
                              : 0;
     m_coordinator->m_movedBytes += units * m_plan.payload;
-    m_coordinator->m_contendedBytes +=
+    const double bytes =
         units * m_plan.payload * (SpraysOnFullLink() ? 1 : std::max(share, m_plan.ownContention));
+    m_coordinator->m_contendedBytes += bytes;
+    m_coordinator->m_unlearntBytes +=
+        !IsOnPackets() && (m_stint.situation == nullptr || m_stint.isUnlearnt) ? bytes : 0;
     if (contended > std::exchange(m_countedContended, contended) ||
         m_plan.ownContention > LEAST_CONTENTION)
     {
@@ -331,8 +334,10 @@ Activity::Lead(Tick now)
 {
     Situation* situation = m_stint.situation;
     const bool leads =
-        situation != nullptr &&
-        situation->TryToLead(m_lineage.number, situation->SettlesSlowly() || !m_isCall, now);
+        situation != nullptr && (m_stint.learns || situation->CanAfford(0)) &&
+        situation->TryToLead(m_lineage.number, situation->SettlesSlowly() || !m_isCall, now) &&
+        (m_stint.learns || !m_isCall || !situation->SettlesSlowly() ||
+         (!m_stint.isTooShort && PayForRivals()));
     m_stint.isChecked = m_stint.isChecked && (IsOnPackets() || !leads);
     const bool learns = leads || m_stint.isChecked;
     if ((learns || m_plan.footprint->isBroken) && GoByPackets(now))
@@ -369,16 +374,68 @@ Activity::GoByPackets(Tick now)
     return IsOnPackets();
 }
 
+double
+Activity::EstimatePartBytes() const
+{
+    const double units = IsOnPackets()
+                             ? m_stint.part->units
+                             : std::min(GetMark() - GetPosition(),
+                                        static_cast<double>(m_coordinator->GetLimits().settleTime) /
+                                            2 / m_plan.pace);
+    return std::min(units * m_plan.payload, m_coordinator->GetMostPartBytes());
+}
+
+void
+Activity::MarkPaid()
+{
+    m_stint.isPaid = true;
+}
+
+void
+Activity::ChargeTo(Situation* situation)
+{
+    if (situation != nullptr && !std::exchange(m_stint.isPaid, true))
+    {
+        situation->Charge(EstimatePartBytes());
+    }
+}
+
+/// A sample needs all its own rivals as packets. @return Whether it can afford that.
 bool
+Activity::PayForRivals()
+{
+    std::vector<Activity*> unpaid{this};
+    double bytes = m_stint.isPaid ? 0 : EstimatePartBytes();
+    SearchRivals(
+        [&](Activity& rival) {
+            if (!rival.m_stint.isPaid)
+            {
+                bytes += unpaid.emplace_back(&rival)->EstimatePartBytes();
+            }
+            return false;
+        },
+        false);
+    if (!m_stint.situation->CanAfford(bytes))
+    {
+        return false;
+    }
+    for (Activity* activity : unpaid)
+    {
+        activity->ChargeTo(m_stint.situation);
+    }
+    return true;
+}
+
+void
 Activity::Join(const Activity& learner, Tick now)
 {
     Situation* situation = learner.m_stint.situation;
-    if (!IsOnPackets() && GoByPackets(now) && situation != nullptr &&
-        situation != m_stint.situation)
+    if ((m_stint.isPaid || learner.m_stint.isChecked || situation == nullptr ||
+         situation->CanAfford(EstimatePartBytes())) &&
+        GoByPackets(now))
     {
-        situation->Charge(m_stint.part->units * m_plan.payload);
+        ChargeTo(situation);
     }
-    return IsOnPackets();
 }
 
 void
@@ -399,16 +456,19 @@ Activity::PassThrough(Situation& situation)
 }
 
 bool
-Activity::SearchRivals(const std::function<bool(Activity&)>& stops) const
+Activity::SearchRivals(const std::function<bool(Activity&)>& stops, bool goesPastOwn) const
 {
+    constexpr double EPISODES = 32;
+    double room = goesPastOwn ? m_coordinator->GetLimits().bytes / EPISODES : 0;
     const uint64_t search = m_search = m_coordinator->TakeNumber();
     bool found = false;
     std::vector<const Activity*> open{this};
-    for (std::size_t i = 0; i < open.size() && !found; ++i)
+    for (std::size_t i = 0; i < open.size() && !found && (i == 0 || room > 0); ++i)
     {
         open[i]->ForEachRival([&](Activity& rival) {
-            if (!found && std::exchange(rival.m_search, search) != search)
+            if (!found && (i == 0 || room > 0) && std::exchange(rival.m_search, search) != search)
             {
+                room -= rival.EstimatePartBytes();
                 found = stops(rival);
                 open.push_back(&rival);
             }
@@ -438,7 +498,7 @@ Activity::WantsPackets() const
     return m_plan.footprint->isBroken || FindLearner() != nullptr;
 }
 
-// Packets that learn need all their rivals as packets, and those theirs.
+// Packets that learn need their rivals as packets, and those theirs.
 void
 Activity::Decide(Tick now)
 {
@@ -451,12 +511,15 @@ Activity::Decide(Tick now)
     }
     const Activity* learner =
         hasFluidRival || (!IsOnPackets() && !m_stint.isTooShort) ? FindLearner() : nullptr;
-    if (learner != nullptr && (IsOnPackets() || Join(*learner, now)))
+    if (learner != nullptr)
     {
-        SearchRivals([learner, now](Activity& rival) {
-            rival.Join(*learner, now);
-            return false;
-        });
+        const Situation* situation = learner->m_stint.situation;
+        learner->SearchRivals(
+            [learner, now](Activity& rival) {
+                rival.Join(*learner, now);
+                return false;
+            },
+            situation == nullptr || situation->CanAffordNeighbours());
     }
     if (IsOnPackets())
     {
@@ -502,6 +565,7 @@ Activity::FindStretch()
         m_stint.draw = m_coordinator->Draw();
     }
     std::optional<double> stretch = m_stint.situation->GetStretch(m_stint.draw);
+    m_stint.isUnlearnt = !stretch;
     for (Crowding milder = m_stint.worst; !stretch && (milder.level > 0 || milder.isRecent);)
     {
         milder = m_isCall && milder.level > 1 ? Crowding{milder.level - 1, milder.isRecent}

@@ -80,6 +80,9 @@ class Activity
     /// Makes packets that already run the present stint.
     void AdoptPart(const Part& part);
 
+    /// Its part was charged to a situation before it began.
+    void MarkPaid();
+
     /// Counts the present part towards a situation, even if it gives no sample there.
     void PassThrough(Situation& situation);
 
@@ -132,6 +135,8 @@ class Activity
         bool isSpoilt{false};   ///< The fabric has changed under it.
         bool isTooShort{false}; ///< For packets to take over.
         bool endsAtMark{false};
+        bool isPaid{false}; ///< Its packets were charged to a situation.
+        bool isUnlearnt{false};
     };
 
     virtual Plan MakePlan() = 0;
@@ -171,8 +176,12 @@ class Activity
             [&](uint32_t fluid) { visit(*m_coordinator->m_activities[fluid]); });
     }
 
-    /// Goes through its rivals, theirs and so on, until `stops` is true of one. @return If it was.
-    bool SearchRivals(const std::function<bool(Activity&)>& stops) const;
+    /**
+     * Goes through its rivals, theirs and so on, until `stops` is true of one. In a large fabric
+     * all are linked, so it goes past its own only while their packets would be few.
+     * @return Whether it stopped.
+     */
+    bool SearchRivals(const std::function<bool(Activity&)>& stops, bool goesPastOwn = true) const;
 
     FluidNetwork& GetNetwork() const;
     const Activity* FindLearner() const;
@@ -188,7 +197,10 @@ class Activity
     void SetLearns(bool learns);
     void SetPilot(bool isPilot, Tick now);
     bool GoByPackets(Tick now);
-    bool Join(const Activity& learner, Tick now);
+    void Join(const Activity& learner, Tick now);
+    double EstimatePartBytes() const;
+    bool PayForRivals();
+    void ChargeTo(Situation* situation);
     double FindStretch();
     void SetGoal();
 

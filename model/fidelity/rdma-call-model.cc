@@ -199,12 +199,14 @@ CallModel::MakeFootprint(Estimate& estimate)
         crowding += ticks * ticks * ticks;
     }
     const CallSpec& spec = estimate.spec;
-    estimate.kind = HashPair(
+    estimate.family =
         HashPair(HashPair(static_cast<uint64_t>(spec.call->kind),
                           spec.algorithm->GetInstanceTypeId().GetHash()),
-                 HashPair(static_cast<uint64_t>(spec.tuning->protocol), HashLayout(group))),
-        HashPair(Classify(most / std::max(1.0, footprint->sendingTicks), 4),
-                 Classify(footprint->sendingTicks / std::max(1.0, estimate.payload), 2)));
+                 HashPair(static_cast<uint64_t>(spec.tuning->protocol), HashLayout(group)));
+    estimate.kind =
+        HashPair(estimate.family,
+                 HashPair(Classify(most / std::max(1.0, footprint->sendingTicks), 4),
+                          Classify(footprint->sendingTicks / std::max(1.0, estimate.payload), 2)));
     return HashPair(
         HashPair(Classify(most, 256), Classify(footprint->sendingTicks, 256)),
         HashPair(Classify(crowding, 8), Classify(latency / std::max(1.0, connections), 64)));

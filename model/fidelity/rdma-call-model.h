@@ -42,7 +42,8 @@ class CallModel
         Pattern* pattern;
         std::shared_ptr<const Footprint> footprint{};
         const Timing* timing{nullptr}; ///< If all enter together. Null if they never leave.
-        uint64_t kind{0};              ///< The same for calls that only differ in size.
+        uint64_t family{0};            ///< The same for calls that only differ in size and paths.
+        uint64_t kind{0};              ///< The same if those paths are alike too.
         double payload{0};             ///< Over all connections.
         std::vector<std::pair<Courier*, double>> networkPayloads{};
         uint32_t busiestLink{FluidNetwork::NO_LINK};

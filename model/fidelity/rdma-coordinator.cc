@@ -33,9 +33,9 @@ Coordinator::GetTypeId()
                           MakeTimeAccessor(&Coordinator::m_settleTime),
                           MakeTimeChecker(MicroSeconds(1), Seconds(1000)))
             .AddAttribute("LearningSize",
-                          "In hybrid: after so many bytes by packets, a kind of "
-                          "contention counts as known even if it has not settled.",
-                          UintegerValue(64'000'000'000),
+                          "In hybrid: after so many bytes by packets, the contention of a kind of "
+                          "call counts as known even if it has not settled.",
+                          UintegerValue(32'000'000'000),
                           MakeUintegerAccessor(&Coordinator::m_learningBytes),
                           MakeUintegerChecker<uint64_t>(1))
             .AddAttribute("PartTime",
@@ -115,6 +115,13 @@ Coordinator::GetPartTime() const
     return m_partTime.GetTimeStep();
 }
 
+// One part must leave room for others.
+double
+Coordinator::GetMostPartBytes() const
+{
+    return static_cast<double>(m_learningBytes) / 8;
+}
+
 uint64_t
 Coordinator::TakeNumber()
 {
@@ -134,10 +141,13 @@ Coordinator::DrawCheck()
 }
 
 Situation&
-Coordinator::FindSituation(uint64_t key, Contention contention)
+Coordinator::FindSituation(uint64_t key, Contention contention, uint64_t family)
 {
     return m_situations
-        .try_emplace(HashPair(key, static_cast<uint64_t>(contention)), GetLimits(), contention)
+        .try_emplace(HashPair(key, static_cast<uint64_t>(contention)),
+                     GetLimits(),
+                     contention,
+                     contention != Contention::NONE ? &m_families[family] : nullptr)
         .first->second;
 }
 
@@ -327,6 +337,7 @@ Coordinator::GetTotals()
                           static_cast<uint64_t>(std::round(std::clamp(m_fluidBytes, 0.0, 0x1p63))),
                           m_movedBytes > 0 ? std::min(1.0, m_contendedBytes / m_movedBytes) : 0,
                           m_checks};
+    totals.unlearntShare = m_movedBytes > 0 ? std::min(1.0, m_unlearntBytes / m_movedBytes) : 0;
     if (m_checks > 0)
     {
         totals.checkError = m_checkedAsFluid / m_checkedByPackets - 1;

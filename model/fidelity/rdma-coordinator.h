@@ -28,7 +28,7 @@ class Nic;
 /**
  * @ingroup gpu-rdma
  * Runs a fabric's traffic as fluids, and decides with each Activity when that needs packets. It
- * sees all nodes, so they must run in one order of time.
+ * sees all hosts, so they must run in one order of time.
  */
 class Coordinator : public Object
 {
@@ -38,7 +38,7 @@ class Coordinator : public Object
 
     static TypeId GetTypeId();
 
-    /// @param home Any node of the fabric.
+    /// @param home Any host of the fabric.
     Coordinator(Fidelity fidelity, const Ptr<Node>& home);
 
     /// @return That of a node's fabric, if the node is a host or the first; else null.
@@ -56,12 +56,13 @@ class Coordinator : public Object
     FluidFabric& GetFabric();
     LearningLimits GetLimits() const;
     Tick GetPartTime() const;
+    double GetMostPartBytes() const;
 
     /// Calls a function at a time that is not past.
     void Schedule(Tick due, std::function<void()> action);
 
     /// @return The situation with a key, which is made on first use.
-    Situation& FindSituation(uint64_t key, Contention contention);
+    Situation& FindSituation(uint64_t key, Contention contention, uint64_t family = 0);
 
     /// @param backlog What the sender has to send, should its meter not know.
     Precedence FindPrecedence(const Nic& nic,
@@ -128,6 +129,7 @@ class Coordinator : public Object
     uint32_t m_learners{0};
     uint32_t m_onPackets{0};
     std::unordered_map<uint64_t, Situation> m_situations;
+    std::unordered_map<uint64_t, Family> m_families;
     boost::unordered_flat_map<const JobMeter*, Phase> m_phases;
     std::priority_queue<Event> m_events;
     NodeTimer m_timer;
@@ -138,6 +140,7 @@ class Coordinator : public Object
     double m_fluidBytes{0};
     double m_movedBytes{0};
     double m_contendedBytes{0};
+    double m_unlearntBytes{0};
     uint64_t m_checks{0};
     double m_checkedAsFluid{0};
     double m_checkedByPackets{0};

@@ -40,6 +40,9 @@ struct FidelityTotals
     uint64_t checks{0};                     ///< Shortcuts that were run by packets, as a check.
     std::optional<double> checkError{};     ///< Their time as fluids over that by packets, less 1.
     std::optional<double> worstCheckError{};
+
+    /// The share of all bytes that met contention as fluids with no sample from packets to go by.
+    std::optional<double> unlearntShare{};
 };
 
 /// A call that a fast fidelity has moved as a whole.

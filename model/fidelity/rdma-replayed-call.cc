@@ -60,11 +60,13 @@ ReplayedCall::FindSituation(const Crowding& crowding)
     const uint64_t state =
         HashPair(crowding.level,
                  (crowding.isRecent ? 2 : 0) + (m_estimate.footprint->isLossy ? 1 : 0));
-    return GetCoordinator().FindSituation(HashPair(HashPair(work, state), owner),
-                                          !settlesSlowly ? Contention::NONE
-                                          : crowding.isRecent || m_estimate.footprint->isLossy
-                                              ? Contention::LASTING
-                                              : Contention::FRESH);
+    return GetCoordinator().FindSituation(
+        HashPair(HashPair(work, state), owner),
+        !settlesSlowly                                       ? Contention::NONE
+        : crowding.isRecent || m_estimate.footprint->isLossy ? Contention::LASTING
+                                                             : Contention::FRESH,
+        HashPair(m_estimate.family,
+                 Classify(std::min(m_estimate.timing->ticks, 2 * GetPartTicks(true)), 0.5)));
 }
 
 // If packets are likely to be needed, the ranks may as well start as they come.
@@ -79,20 +81,26 @@ ReplayedCall::StartsByPackets()
     const Crowding alone{0, WasContendedRecently()};
     const bool expectsPackets = std::exchange(m_lineage.expectsPackets, false);
     if (m_estimate.timing->ticks >= 2 * GetPartTicks(SettlesSlowly(alone)) ||
-        m_estimate.payload > GetCoordinator().GetLimits().bytes)
+        m_estimate.payload > GetCoordinator().GetMostPartBytes())
+    {
+        return false;
+    }
+    Situation& situation = FindSituation(alone);
+    if (!situation.CanAffordNeighbours() || !situation.CanAfford(m_estimate.payload))
     {
         return false;
     }
     if (expectsPackets && alone.isRecent)
     {
+        situation.Charge(m_estimate.payload);
         return true;
     }
-    Situation& situation = FindSituation(alone);
     if ((situation.isAwaited && !situation.SettlesSlowly()) ||
         !situation.TryToLead(m_lineage.number, situation.SettlesSlowly(), GetNowTicks()))
     {
         return false;
     }
+    situation.Charge(m_estimate.payload);
     m_awaited = &situation;
     situation.isAwaited = true;
     return true;
@@ -126,6 +134,7 @@ ReplayedCall::Enter(uint32_t place)
     if (m_packets)
     {
         AdoptPart({1, static_cast<double>(m_timing->tail), true});
+        MarkPaid();
     }
 }
 
@@ -226,12 +235,12 @@ ReplayedCall::StartPart(bool settlesSlowly)
     double share = 1;
     const CallModel::Estimate* part = &m_estimate;
     while (part->timing->ticks >= 2 * GetPartTicks(settlesSlowly) ||
-           part->payload > GetCoordinator().GetLimits().bytes)
+           part->payload > GetCoordinator().GetMostPartBytes())
     {
         const CallModel::Estimate& half = model.FindScaled(m_estimate, share / 2);
         if (half.timing == nullptr || half.payload >= part->payload ||
             (getWhole(*half.timing) > MOST_OF_DOUBLE * getWhole(*part->timing) &&
-             part->payload <= GetCoordinator().GetLimits().bytes))
+             part->payload <= GetCoordinator().GetMostPartBytes()))
         {
             break;
         }

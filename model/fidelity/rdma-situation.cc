@@ -20,6 +20,8 @@ constexpr int LEADER_PARTS = 8;
 /// Rate controls that are unfair drift for so many times as long as they take to settle.
 constexpr int MOST_SETTLE_TIMES = 16;
 
+constexpr std::size_t MANY_SAMPLES = 256;
+
 } // namespace
 
 int64_t
@@ -28,9 +30,10 @@ Classify(double value, double classesPerOctave)
     return value > 0 ? std::llround(std::log2(value) * classesPerOctave) : INT64_MIN;
 }
 
-Situation::Situation(const LearningLimits& limits, Contention contention)
+Situation::Situation(const LearningLimits& limits, Contention contention, Family* family)
     : m_limits(limits),
-      m_contention(contention)
+      m_contention(contention),
+      m_family(family)
 {
 }
 
@@ -38,7 +41,7 @@ bool
 Situation::IsKnown() const
 {
     return m_agrees || m_covered >= m_limits.settleTime * (m_isNoisy ? MOST_SETTLE_TIMES : 1) ||
-           m_endedBytes >= m_limits.bytes;
+           std::max(m_endedBytes, m_chargedBytes) >= m_limits.bytes;
 }
 
 bool
@@ -87,10 +90,28 @@ Situation::Follow(uint32_t fluid, double ticks)
     return m_samples.empty() && m_pilotTicks <= ticks * (1 + m_limits.tolerance);
 }
 
+// The less is known, the more a sample is worth.
+bool
+Situation::CanAfford(double bytes) const
+{
+    if (m_family == nullptr)
+    {
+        return true;
+    }
+    const double limits = !m_samples.empty() ? 1 : !m_family->stretches.empty() ? 2 : 4;
+    return m_family->spentBytes + bytes <= limits * m_limits.bytes;
+}
+
+bool
+Situation::CanAffordNeighbours() const
+{
+    return m_family == nullptr || m_family->spentBytes < m_limits.bytes / 2;
+}
+
 void
 Situation::Charge(double bytes)
 {
-    m_endedBytes += bytes;
+    (m_family != nullptr ? m_family->spentBytes : m_chargedBytes) += bytes;
 }
 
 void
@@ -122,8 +143,13 @@ Situation::AddSample(Tick start, Tick end, double bytes, double stretch, double 
         m_agrees || (m_contention == Contention::NONE
                          ? m_steadyEpisodes >= 2
                          : (m_steadyEpisodes >= FEW && m_covered >= m_limits.settleTime / FEW) ||
-                               (m_contention == Contention::FRESH && m_episodes >= FEW * FEW));
+                               (m_contention == Contention::FRESH &&
+                                (m_episodes >= FEW * FEW || m_samples.size() >= MANY_SAMPLES)));
     m_lastSampleEnd = end;
+    if (m_family != nullptr && m_family->stretches.size() < MANY_SAMPLES)
+    {
+        m_family->stretches.push_back(stretch);
+    }
     m_samples.push_back({stretch, m_covered});
     m_samples.erase(
         m_samples.begin(),
@@ -169,7 +195,14 @@ Situation::GetStretch(std::optional<uint64_t> draw) const
 {
     if (m_samples.empty())
     {
-        return std::nullopt;
+        if (m_family == nullptr || m_family->stretches.empty())
+        {
+            return std::nullopt;
+        }
+        const std::vector<double>& others = m_family->stretches;
+        return draw ? others[*draw % others.size()]
+                    : std::accumulate(others.begin(), others.end(), 0.0) /
+                          static_cast<double>(others.size());
     }
     return draw && SettlesSlowly() ? m_samples[*draw % m_samples.size()].stretch : m_typical;
 }

@@ -28,6 +28,13 @@ enum class Contention : uint8_t
     LASTING, ///< The rate control's history too: it has to settle.
 };
 
+/// What the contended situations of one kind of call share.
+struct Family
+{
+    double spentBytes{0};          ///< Of packets, counted as they start.
+    std::vector<double> stretches; ///< For those that have no sample of their own.
+};
+
 /// @return The number of a positive value's class, with so many classes to a doubling.
 int64_t Classify(double value, double classesPerOctave);
 
@@ -39,7 +46,7 @@ int64_t Classify(double value, double classesPerOctave);
 class Situation
 {
   public:
-    Situation(const LearningLimits& limits, Contention contention);
+    Situation(const LearningLimits& limits, Contention contention, Family* family = nullptr);
 
     bool IsKnown() const;
     bool SettlesSlowly() const;
@@ -60,7 +67,13 @@ class Situation
     /// Has a fluid told when a pilot ends. @return Whether a first sample comes within such work.
     bool Follow(uint32_t fluid, double ticks);
 
-    /// Counts packets that others run for its sake.
+    /// @return Whether its family may start so many more bytes as packets for its sake.
+    bool CanAfford(double bytes) const;
+
+    /// @return Whether it has so much left that the rivals of rivals may be packets too.
+    bool CanAffordNeighbours() const;
+
+    /// Counts such packets.
     void Charge(double bytes);
 
     /// Counts packets that ran in it, or through it, and gave no sample.
@@ -85,6 +98,7 @@ class Situation
 
     LearningLimits m_limits;
     Contention m_contention;
+    Family* m_family;
     bool m_agrees{false};
     bool m_isNoisy{false};         ///< The mean of the samples is not yet within the tolerance.
     std::vector<Sample> m_samples; ///< Of the later half of the time covered.
@@ -96,6 +110,7 @@ class Situation
     Tick m_coveredUntil{0};
     double m_startedBytes{0};
     double m_endedBytes{0};
+    double m_chargedBytes{0};
     uint64_t m_leader{0};
     Tick m_leadsUntil{-1};
     uint32_t m_pilots{0};

@@ -1,5 +1,6 @@
 """Seeded training scenarios that are small enough for packets, and the fast modes' errors there."""
 
+import itertools
 import math
 import os
 import random
@@ -163,3 +164,23 @@ def summarise(outcomes: list[Outcome]) -> Iterator[list[str]]:
                             for mode in MODES)
             share = statistics.fmean(own.packet_share for own in group)
             yield [name, str(len(group)), *hybrid, f"{share:.0%}", *flow]
+
+
+def compare_slowdowns() -> Iterator[list[str]]:
+    """Web-search flows on a fat tree of 16 hosts."""
+    yield ["Rate control", "Load", "Packets: mean, p99", "Hybrid", "By packets", "Flow"]
+    for control, load in itertools.product(("dcqcn", "dbcc"), (0.2, 0.6)):
+        traffic = {"kind": "poisson", "cdf": "web-search", "load": load, "duration": "50ms"}
+        runs = {mode: [simulate(topology={"kind": "fat-tree", "k": 4}, congestionControl=control,
+                                fidelity=mode, traffic=traffic, seed=seed) for seed in range(1, 6)]
+                for mode in ("packet", *MODES)}
+        figures = {}
+        for mode, own in runs.items():
+            slowdowns = sorted(float(flow["slowdown"]) for run in own for flow in run.flows)
+            figures[mode] = statistics.fmean(slowdowns), slowdowns[len(slowdowns) * 99 // 100]
+        share = statistics.fmean(run.summary["packet_share"] for run in runs["hybrid"])
+        hybrid, flow = (", ".join(f"{own / exact - 1:+.0%}"
+                                  for own, exact in zip(figures[mode], figures["packet"]))
+                        for mode in MODES)
+        yield [control.upper(), f"{load:.0%}", ", ".join(f"{x:.2f}" for x in figures["packet"]),
+               hybrid, f"{share:.0%}", flow]

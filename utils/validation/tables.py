@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from trials.fidelities import compare_slowdowns
+
 from .runs import UTILS, rates_between, run_example, simulate
 
 TRANSPORTS = ("rocev2", "infiniband", "iwarp", "tcp")
@@ -334,6 +336,11 @@ def gauntlet_jobs() -> Table:
     return (row + more[1:] for row, more in zip(ours, others))
 
 
+def compare_fidelities() -> Table:
+    return split_table(subprocess.check_output([UTILS / "compare-fidelities", "--seed=2"],
+                                               text=True))
+
+
 def nccl(sweeps: Path) -> Table:
     return split_table(subprocess.check_output([UTILS / "compare-nccl", sweeps], text=True))
 
@@ -351,4 +358,5 @@ QUICK: dict[str, Callable[[], Table]] = {
 }
 # These run only when they are named, and so not in CI.
 SLOW: dict[str, Callable[[], Table]] = {
-    "job-mix": job_mix, "gauntlet-rates": gauntlet_rates, "gauntlet-jobs": gauntlet_jobs}
+    "job-mix": job_mix, "gauntlet-rates": gauntlet_rates, "gauntlet-jobs": gauntlet_jobs,
+    "fidelities": compare_fidelities, "fidelity-slowdowns": compare_slowdowns}
