@@ -537,9 +537,24 @@ Activity::Decide(Tick now)
     }
 }
 
+// Only contention lasts from one call to the next.
+void
+Activity::ExpectPackets()
+{
+    m_lineage.expectsPackets =
+        IsOnPackets() &&
+        (!m_isCall || (m_stint.situation != nullptr && m_stint.situation->SettlesSlowly())) &&
+        WantsPackets();
+}
+
 void
 Activity::WatchRivals(Tick /* now */)
 {
+    // A rank may enter the next call before this one ends.
+    if (m_isCall && (m_stint.learns || !IsOnPackets()))
+    {
+        ExpectPackets();
+    }
     if (IsOnPackets())
     {
         ForEachRival([this](const Activity& rival) {
@@ -647,7 +662,7 @@ Activity::EndPart()
     }
     m_stint.isChecked = false;
     SetLearns(m_stint.learns && m_stint.situation != nullptr);
-    m_lineage.expectsPackets = WantsPackets();
+    ExpectPackets();
 
     const double debt =
         m_stint.isOvertaken && !m_stint.isSpoilt ? std::max(0.0, expected - served) : 0;

@@ -18,7 +18,7 @@ struct Lineage
 {
     uint64_t number;
     std::optional<Tick> lastContention{};
-    bool expectsPackets{false}; ///< Its last activity ended by packets, which are still needed.
+    bool expectsPackets{false}; ///< Its latest activity went by packets, which are still needed.
 };
 
 /// What an activity has met, as far as that tells situations apart.
@@ -194,6 +194,7 @@ class Activity
     void CountContention(double units, Tick now);
     void CountFlow(double units);
     uint32_t MeasureLevel() const;
+    void ExpectPackets();
     void SetLearns(bool learns);
     void SetPilot(bool isPilot, Tick now);
     bool GoByPackets(Tick now);

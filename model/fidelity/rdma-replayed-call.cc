@@ -34,6 +34,15 @@ ReplayedCall::GetPartTicks(bool settlesSlowly) const
                  settlesSlowly ? GetCoordinator().GetLimits().settleTime / 4 : 0));
 }
 
+// Cutting a small call saves little, and the gap can tip an unfair rate control for good.
+bool
+ReplayedCall::IsTooLargeForAPart(const CallModel::Estimate& call, bool settlesSlowly) const
+{
+    const double most = GetCoordinator().GetMostPartBytes();
+    return call.payload > most ||
+           (call.payload > most / 32 && call.timing->ticks >= 2 * GetPartTicks(settlesSlowly));
+}
+
 bool
 ReplayedCall::SettlesSlowly(const Crowding& crowding) const
 {
@@ -79,9 +88,8 @@ ReplayedCall::StartsByPackets()
     }
     m_job.m_model.Refresh(m_estimate);
     const Crowding alone{0, WasContendedRecently()};
-    const bool expectsPackets = std::exchange(m_lineage.expectsPackets, false);
-    if (m_estimate.timing->ticks >= 2 * GetPartTicks(SettlesSlowly(alone)) ||
-        m_estimate.payload > GetCoordinator().GetMostPartBytes())
+
+    if (IsTooLargeForAPart(m_estimate, SettlesSlowly(alone)))
     {
         return false;
     }
@@ -90,13 +98,16 @@ ReplayedCall::StartsByPackets()
     {
         return false;
     }
-    if (expectsPackets && alone.isRecent)
+    if (m_lineage.expectsPackets)
     {
         situation.Charge(m_estimate.payload);
         return true;
     }
-    if ((situation.isAwaited && !situation.SettlesSlowly()) ||
-        !situation.TryToLead(m_lineage.number, situation.SettlesSlowly(), GetNowTicks()))
+    // Twins that cross the network may meet, and should then have started alike.
+    const bool joins = situation.SettlesSlowly() ||
+                       (!m_estimate.networkPayloads.empty() && situation.HasCostLittle());
+    if ((situation.isAwaited && !joins) ||
+        !situation.TryToLead(m_lineage.number, joins, GetNowTicks()))
     {
         return false;
     }
@@ -234,8 +245,7 @@ ReplayedCall::StartPart(bool settlesSlowly)
     constexpr double MOST_OF_DOUBLE = 0.55;
     double share = 1;
     const CallModel::Estimate* part = &m_estimate;
-    while (part->timing->ticks >= 2 * GetPartTicks(settlesSlowly) ||
-           part->payload > GetCoordinator().GetMostPartBytes())
+    while (IsTooLargeForAPart(*part, settlesSlowly))
     {
         const CallModel::Estimate& half = model.FindScaled(m_estimate, share / 2);
         if (half.timing == nullptr || half.payload >= part->payload ||

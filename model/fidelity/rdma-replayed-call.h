@@ -44,6 +44,7 @@ class ReplayedCall : public Activity
     Situation& FindSituation(const Crowding& crowding) override;
 
     double GetPartTicks(bool settlesSlowly) const;
+    bool IsTooLargeForAPart(const CallModel::Estimate& call, bool settlesSlowly) const;
     bool SettlesSlowly(const Crowding& crowding) const;
     bool StartsByPackets();
     void PreparePackets(double share, bool isLast);

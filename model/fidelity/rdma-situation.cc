@@ -108,6 +108,12 @@ Situation::CanAffordNeighbours() const
     return m_family == nullptr || m_family->spentBytes < m_limits.bytes / 2;
 }
 
+bool
+Situation::HasCostLittle() const
+{
+    return m_chargedBytes < m_limits.bytes / 32;
+}
+
 void
 Situation::Charge(double bytes)
 {

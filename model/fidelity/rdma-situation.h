@@ -73,6 +73,8 @@ class Situation
     /// @return Whether it has so much left that the rivals of rivals may be packets too.
     bool CanAffordNeighbours() const;
 
+    bool HasCostLittle() const;
+
     /// Counts such packets.
     void Charge(double bytes);
 

@@ -337,7 +337,7 @@ def gauntlet_jobs() -> Table:
 
 
 def compare_fidelities() -> Table:
-    return split_table(subprocess.check_output([UTILS / "compare-fidelities", "--seed=2"],
+    return split_table(subprocess.check_output([UTILS / "compare-fidelities", "--seed=3"],
                                                text=True))
 
 
