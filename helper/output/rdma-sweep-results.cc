@@ -150,21 +150,33 @@ void
 WriteSweepCsv(std::ostream& out, const SweepResults& sweep)
 {
     WriteTexts(out, sweep.keys);
+    // Columns keep their places, so later metrics follow the message.
+    const auto writeRow = [&out](std::vector<std::string> cells,
+                                 const std::string& folder,
+                                 const std::string& message) {
+        constexpr int METRICS_BEFORE = 19;
+        cells.insert(cells.begin() + METRICS_BEFORE, {folder, message});
+        out << boost::join(cells, ",") << '\n';
+    };
     out << "status,";
+    std::vector<std::string> cells;
     for (const Metric& metric : SweepRun::ListEmptyMetrics())
     {
-        out << metric.column << ',';
+        cells.emplace_back(metric.column);
     }
-    out << "folder,message\n";
+    writeRow(cells, "folder", "message");
     for (const SweepRun& run : sweep.runs)
     {
         WriteTexts(out, run.values);
         out << run.status << ',';
-        for (const Metric& metric : run.metrics)
-        {
-            out << FormatFixed(metric.value, metric.decimals) << ',';
-        }
-        WriteRow(out, run.hasResults ? FormatCsvText(run.folder) : "", FormatCsvText(run.message));
+        std::transform(
+            run.metrics.begin(),
+            run.metrics.end(),
+            cells.begin(),
+            [](const Metric& metric) { return FormatFixed(metric.value, metric.decimals); });
+        writeRow(cells,
+                 run.hasResults ? FormatCsvText(run.folder) : "",
+                 FormatCsvText(run.message));
     }
 }
 
