@@ -101,14 +101,14 @@ CallTally::Leave(const TaskRecord& record)
     {
         return std::nullopt;
     }
-    const EndedCall ended{open->first,
-                          call.entry.first,
-                          call.entry.last,
-                          call.exit.last,
-                          std::llround(call.rankTicks / group.GetSize()),
-                          MeasureTransfer(call, arguments.kind),
-                          call.rootEntry == call.entry.last,
-                          *call.imbalance};
+    EndedCall ended{open->first,
+                    call.entry.first,
+                    call.entry.last,
+                    call.exit.last,
+                    std::llround(call.rankTicks / group.GetSize()),
+                    MeasureTransfer(call, arguments.kind),
+                    call.rootEntry == call.entry.last,
+                    *call.imbalance};
     m_open.erase(open);
     m_merger ? m_merger->Add(ended, planned.form) : m_ended.push_back(ended);
     return ended;

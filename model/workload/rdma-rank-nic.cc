@@ -3,6 +3,7 @@
 
 #include "rdma-rank-nic.h"
 
+#include "ns3/rdma-hot-memory.h"
 #include "ns3/rdma-job-control.h"
 #include "ns3/rdma-messenger.h"
 

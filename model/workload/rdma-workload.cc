@@ -4,6 +4,7 @@
 #include "rdma-workload.h"
 
 #include "ns3/abort.h"
+#include "ns3/rdma-hot-memory.h"
 
 namespace ns3::rdma
 {
