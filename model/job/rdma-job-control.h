@@ -108,8 +108,7 @@ class JobControl : public LinkProtocol
 
     /**
      * For the fast fidelities. `flow` refuses a scheme that gives nothing.
-     * @param start When the job's phase began, in seconds.
-     * @param seconds What the phase takes at this port's rate.
+     * The job's phase began at `start`, and takes `seconds` at this port's rate.
      */
     virtual std::optional<FluidRank> RankPhase(uint16_t /* job */,
                                                double /* start */,
