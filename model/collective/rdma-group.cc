@@ -97,7 +97,9 @@ Group::GetPartner(uint32_t rank, uint32_t round, bool isSend) const
 uint32_t
 Group::FindRank(uint32_t jobRank) const
 {
-    return m_stride > 0 ? (jobRank - m_first) / m_stride : m_ranks.at(jobRank);
+    // With a stride the map is empty, so it refuses what is no member.
+    const uint32_t rank = m_stride > 0 ? (jobRank - m_first) / m_stride : GetSize();
+    return rank < GetSize() && m_first + rank * m_stride == jobRank ? rank : m_ranks.at(jobRank);
 }
 
 GroupCosts

@@ -430,7 +430,7 @@ void
 Activity::Join(const Activity& learner, Tick now)
 {
     Situation* situation = learner.m_stint.situation;
-    if ((m_stint.isPaid || learner.m_stint.isChecked || situation == nullptr ||
+    if ((m_stint.isPaid || learner.m_stint.isChecked ||
          situation->CanAfford(EstimatePartBytes())) &&
         GoByPackets(now))
     {

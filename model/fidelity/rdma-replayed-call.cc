@@ -88,7 +88,6 @@ ReplayedCall::StartsByPackets()
     }
     m_job.m_model.Refresh(m_estimate);
     const Crowding alone{0, WasContendedRecently()};
-
     if (IsTooLargeForAPart(m_estimate, SettlesSlowly(alone)))
     {
         return false;

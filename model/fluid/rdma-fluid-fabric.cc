@@ -180,7 +180,6 @@ FluidFabric::Front
 FluidFabric::Cross(const Front& front, const Frame& frame, bool splits, Trail& trail)
 {
     std::map<uint32_t, std::pair<const Switch*, double>> reached; // By node, for a fixed order.
-
     for (const auto& [port, share] : front)
     {
         const uint32_t link = Find(*port);

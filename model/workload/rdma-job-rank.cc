@@ -81,7 +81,6 @@ JobRank::Join(std::shared_ptr<const JobPlan> plan,
     m_rank = rank;
     m_graph = &m_plan->GetGraph(rank);
     AddNic(GetNode(), directory);
-
     // Its timer is bound before this rank's, so all tasks that end at an instant are known then.
     m_gpu = std::make_unique<GpuShare>(
         GetNode(),
@@ -145,7 +144,6 @@ JobRank::GetRank() const
 void
 JobRank::Begin(Tick now)
 {
-    m_launchTime = GetCourier().GetGpu().GetLaunchTime();
     m_totalBytes = m_plan->GetBusBytes(m_rank) * m_plan->GetSettings().iterations;
     for (const std::unique_ptr<RankNic>& nic : m_nics)
     {
@@ -176,7 +174,6 @@ JobRank::Prefetch()
         hot.AddItems(m_nics);
         m_nics.front()->ListHotMemory(hot);
         m_gpu->ListHotMemory(hot);
-
         if (!m_appointments.empty())
         {
             hot.Add(m_appointments.top());
@@ -356,7 +353,7 @@ JobRank::StartTask(uint32_t task, Tick now)
     {
         Plan([task](PhasePlanner& phases) { phases.OnEnter(task); });
     }
-    Schedule(task, Turn::LAUNCH, now + m_launchTime);
+    Schedule(task, Turn::LAUNCH, now + GetCourier().GetGpu().GetLaunchTime());
 }
 
 void

@@ -22,7 +22,6 @@ namespace ns3::rdma
 {
 
 class Courier;
-
 class GpuShare;
 class JobReplay;
 class PhasePlanner;
@@ -142,7 +141,6 @@ class JobRank : public Workload
     std::vector<std::unique_ptr<RankNic>> m_nics;
     std::shared_ptr<JobReplay> m_replay;
     std::unique_ptr<GpuShare> m_gpu;
-    Tick m_launchTime{0};
     uint32_t m_wakeUps{0};
     MessageMatcher m_matcher;
     bool m_hasPhases{false}; ///< Something in the network looks at jobs.
