@@ -327,7 +327,11 @@ class AicbReader
         {
             m_loneKinds.insert(kind->second);
         }
-        return {compute, Call{kind->second, bytes}, groups};
+        const Dimension dimension = suffix == "_EP"                      ? Dimension::EXPERT
+                                    : layout == RowLayout::ALL           ? Dimension::OTHER
+                                    : isForWeights || suffix == "_DP_EP" ? Dimension::DATA
+                                                                         : Dimension::TENSOR;
+        return {compute, Call{kind->second, bytes}, groups, dimension};
     }
 
     RowWorkload::Row ReadRow()
@@ -417,6 +421,7 @@ class AicbReader
                     pass->call->kind == CollectiveKind::ALL_GATHER && pass != &row.weights)
                 {
                     pass->groups = FindGroups(RowLayout::TENSOR_GROUP, true);
+                    pass->dimension = Dimension::DATA;
                 }
                 if (pass->call && pass->groups.size == 1)
                 {

@@ -165,8 +165,14 @@ class RowGraphBuilder
         }
         const std::vector<CallSplitter::Axis> axes = m_splitter.Cut(pass.groups);
         Tasks parts;
-        for (const CallSplitter::Part& part :
-             m_splitter.Split({*pass.call, {}, m_splitter.GetGroups({pass.groups})}, axes))
+        for (const CallSplitter::Part& part : m_splitter.Split({*pass.call,
+                                                                {},
+                                                                m_splitter.GetGroups({pass.groups}),
+                                                                0,
+                                                                false,
+                                                                {},
+                                                                pass.dimension},
+                                                               axes))
         {
             Tasks needed = part.after.empty() ? after : Tasks();
             for (const uint32_t earlier : part.after)
@@ -214,7 +220,8 @@ class RowGraphBuilder
             pairs->push_back({from * m_stageRanks + i, to * m_stageRanks + i});
         }
         const Call call{CollectiveKind::SEND_RECEIVE, m_workload.stageBytes, 0, {}, true};
-        const uint32_t task = Add(CollectiveTask{call, {}, pairs, 1}, m_last);
+        const uint32_t task =
+            Add(CollectiveTask{call, {}, pairs, 1, false, {}, Dimension::PIPELINE}, m_last);
         m_last = to == m_stage ? Tasks{task} : m_last;
     }
 

@@ -35,6 +35,7 @@ struct RowWorkload
         Time compute;
         std::optional<Call> call{};
         CallSplitter::Axis groups{1, 1};
+        Dimension dimension{Dimension::OTHER};
     };
 
     struct Row

@@ -138,7 +138,10 @@ CallSplitter::ListPhases(const CollectiveTask& task, const std::vector<Axis>& ax
             return CollectiveTask{{run, bytes},
                                   GetAlgorithm(kind, run, axis.dimension),
                                   GetGroups({axis}),
-                                  task.matchKey};
+                                  task.matchKey,
+                                  false,
+                                  {},
+                                  task.dimension};
         };
         if (kind == CollectiveKind::ALL_REDUCE && shrinks && &axis != &axes.back())
         {

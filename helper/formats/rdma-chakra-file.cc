@@ -168,9 +168,30 @@ GetKind(const chakra::Node& node)
     return kind->second;
 }
 
+/// Megatron describes a group as "TENSOR_MODEL_PARALLEL_GROUP", and PyTorch's meshes as "mesh_tp".
+Dimension
+FindDimension(std::string_view description)
+{
+    for (const auto& [word, mesh, dimension] :
+         {std::tuple{"DATA_PARALLEL", "mesh_dp", Dimension::DATA},
+          {"TENSOR_", "mesh_tp", Dimension::TENSOR},
+          {"CONTEXT_", "mesh_cp", Dimension::CONTEXT},
+          {"EXPERT_", "mesh_ep", Dimension::EXPERT},
+          {"PIPELINE_", "mesh_pp", Dimension::PIPELINE}})
+    {
+        if (description.find(word) != std::string::npos || description.find(mesh) == 0)
+        {
+            return dimension;
+        }
+    }
+    return Dimension::OTHER;
+}
+
 /// Adds the groups that PyTorch lists in a node's inputs, as JSON inside a list of one string.
 void
-ReadListedGroups(const std::string& values, std::map<std::string, std::vector<uint32_t>>& groups)
+ReadListedGroups(const std::string& values,
+                 std::map<std::string, std::vector<uint32_t>>& groups,
+                 std::map<std::string, Dimension>& dimensions)
 {
     const std::size_t begin = values.find("[{");
     const std::size_t end = values.rfind("}]");
@@ -197,6 +218,11 @@ ReadListedGroups(const std::string& values, std::map<std::string, std::vector<ui
         if (name == nullptr || !name->is_string() || ranks == nullptr || !ranks->is_array())
         {
             continue;
+        }
+        if (const boost::json::value* text = group.find_pointer("/pg_desc", error);
+            text != nullptr && text->is_string())
+        {
+            dimensions.emplace(name->get_string(), FindDimension(text->get_string().c_str()));
         }
         // The group of all ranks lists none.
         std::vector<uint32_t> members(ranks->get_array().empty() && size != nullptr ? readRank(size)
@@ -370,7 +396,7 @@ class ChakraReader
     {
         if (node.has_inputs())
         {
-            ReadListedGroups(node.inputs().values(), m_listed);
+            ReadListedGroups(node.inputs().values(), m_listed, m_dimensions);
         }
         if (Is(node, SEND) || Is(node, RECEIVE))
         {
@@ -597,6 +623,10 @@ class ChakraReader
                           });
         m_hasLoneCalls = m_hasLoneCalls || members.size() == 1;
         CollectiveTask task{{GetKind(node)}, {}, communicator.groups};
+        if (const auto known = m_dimensions.find(GetGroupName(node)); known != m_dimensions.end())
+        {
+            task.dimension = known->second;
+        }
         Call& call = task.call;
         if (const uint64_t factor = call.kind == CollectiveKind::ALL_GATHER ? members.size() : 1;
             call.kind != CollectiveKind::BARRIER)
@@ -653,6 +683,7 @@ class ChakraReader
     std::vector<std::filesystem::path> m_files;
     const AstraSystem& m_system;
     std::map<std::string, std::vector<uint32_t>> m_listed; ///< The groups whose ranks are given.
+    std::map<std::string, Dimension> m_dimensions;
     CallSplitter m_splitter;
     TraceBuilder m_builder;
     std::map<std::pair<std::string, std::vector<bool>>, Communicator> m_communicators;

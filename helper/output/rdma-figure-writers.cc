@@ -6,6 +6,7 @@
 #include "rdma-result-text.h"
 
 #include "ns3/rdma-port-tiers.h"
+#include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-size-buckets.h"
 
 namespace ns3::rdma
@@ -70,7 +71,7 @@ WriteFaultsCsv(std::ostream& out, const std::vector<FaultResult>& faults)
                  i,
                  row.GetKind(),
                  row.fault.a,
-                 row.fault.b,
+                 row.fault.b != row.fault.a ? Concat(row.fault.b) : "",
                  FormatNanoseconds(row.fault.at),
                  FormatNanoseconds(row.end),
                  row.drops,

@@ -3,6 +3,7 @@
 
 #include "rdma-result-files.h"
 
+#include "rdma-diagnosis-output.h"
 #include "rdma-figure-writers.h"
 #include "rdma-result-writers.h"
 #include "rdma-series-writers.h"
@@ -29,7 +30,9 @@ ListResultFiles(const RunResults& results, const std::string& scenarioJson)
          [&](std::ostream& out) { WritePausedByTierCsv(out, results.ports); }},
         {"faults.csv", [&](std::ostream& out) { WriteFaultsCsv(out, results.faults); }},
         {"jobs.csv", [&](std::ostream& out) { WriteJobsCsv(out, results.jobs); }},
+        {"blame.csv", [&](std::ostream& out) { WriteBlameCsv(out, results.jobs); }},
         {"iterations.csv", [&](std::ostream& out) { WriteIterationsCsv(out, results.jobs); }},
+        {"breakdown.csv", [&](std::ostream& out) { WriteBreakdownCsv(out, results.jobs); }},
         {"collectives.csv", [&](std::ostream& out) { WriteCollectivesCsv(out, results.jobs); }},
         {"federated.csv", [&](std::ostream& out) { WriteFederatedCsv(out, results.jobs); }},
         {"flows.csv", [&](std::ostream& out) { WriteFlowsCsv(out, results.flows); }},

@@ -3,6 +3,7 @@
 
 #include "rdma-result-table.h"
 
+#include "rdma-diagnosis-output.h"
 #include "rdma-result-text.h"
 
 #include "ns3/rdma-run-metrics.h"
@@ -113,6 +114,7 @@ PrintResultTable(std::ostream& out, const RunResults& results)
     if (!results.jobs.empty())
     {
         PrintJobs(out, results.jobs);
+        PrintDiagnosis(out, results.jobs);
     }
     if (!results.flows.empty())
     {

@@ -104,7 +104,7 @@ WriteCollectivesCsv(std::ostream& out, const std::vector<JobResult>& jobs)
            "end_ns,mean_rank_time_ns,algbw_gbytes_s,busbw_gbytes_s,first_rank,"
            "worst_imbalance_ns,average_imbalance_ns,worst_inside_ns,average_inside_ns,"
            "worst_between_ns,average_between_ns,transfer_ns,bubble_ns,protocol,channels,"
-           "calls,last_iteration,groups\n";
+           "calls,last_iteration,groups,dimension\n";
     for (const JobResult& job : jobs)
     {
         for (const CollectiveResult& row : job.collectives)
@@ -131,7 +131,8 @@ WriteCollectivesCsv(std::ostream& out, const std::vector<JobResult>& jobs)
                      row.channels,
                      row.calls,
                      row.lastIteration,
-                     row.groups);
+                     row.groups,
+                     ToString(row.dimension));
         }
     }
 }
@@ -157,7 +158,8 @@ void
 WriteJobsCsv(std::ostream& out, const std::vector<JobResult>& jobs)
 {
     out << "job,ranks,iterations,finished_iterations,start_ns,time_ns,mean_iteration_ns,status,"
-           "p99_iteration_ns,alone_iteration_ns,slowdown,gpu_busy_share,paused_ns,bubble_ns\n";
+           "p99_iteration_ns,alone_iteration_ns,slowdown,gpu_busy_share,paused_ns,bubble_ns,"
+           "tokens_per_s,mfu,memory_bytes\n";
     for (const JobResult& job : jobs)
     {
         const bool isDone = job.status == WorkStatus::DONE;
@@ -175,7 +177,10 @@ WriteJobsCsv(std::ostream& out, const std::vector<JobResult>& jobs)
                  FormatFixed(job.GetSlowdown(), 6),
                  FormatFixed(job.GetBusyShare(), 6),
                  FormatNanoseconds(job.pausedTime),
-                 FormatNanoseconds(job.bubbleTime));
+                 FormatNanoseconds(job.bubbleTime),
+                 FormatFixed(job.GetTokensPerSecond(), 3),
+                 FormatFixed(job.GetMfu(), 6),
+                 job.model ? Concat(job.model->memoryBytes) : "");
     }
 }
 

@@ -37,14 +37,13 @@ namespace
 
 constexpr const char* DEMO_NAME = "the built-in demo";
 constexpr const char* DEMO = R"({
-  "topology": {"kind": "fat-tree", "k": 8, "rate": "100Gbps", "delay": "1us"},
-  "jobs": [{
-    "name": "demo", "hosts": 128, "iterations": 3,
-    "steps": [
-      {"compute": "2ms", "jitter": "100us"},
-      {"collective": "all-reduce", "algorithm": "ring", "size": "32MiB"}
-    ]
-  }]
+  "topology": {"kind": "gpu-cluster", "preset": "h100", "servers": 128},
+  "fidelity": "hybrid",
+  "jobs": [{"name": "llama3-70b", "training": {
+    "model": "llama3-70b", "sequence": 8192, "microBatchSize": 1, "globalBatchSize": 512,
+    "tensorParallel": 8, "pipelineParallel": 4, "virtualStages": 5, "dataParallel": 32,
+    "sequenceParallel": true, "sharding": "optimizer"
+  }}]
 })";
 
 using WallClock = std::chrono::steady_clock;

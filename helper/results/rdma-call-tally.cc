@@ -144,6 +144,7 @@ CallTally::StartResult(const Key& key, Tick firstEntry) const
                             TimeStep(firstEntry)};
     result.protocol = planned.tuning->protocol;
     result.channels = planned.channels;
+    result.dimension = planned.task->dimension;
     result.busBytes = planned.task->call.GetBusBytes(group.GetSize());
     return result;
 }

@@ -61,6 +61,27 @@ AddHitFlows(const FlowSource& source,
     }
 }
 
+/// Each lasts until the next one of its GPU.
+void
+EndSlowdowns(std::vector<FaultResult>& results, const Time& end)
+{
+    std::multimap<std::pair<uint32_t, Time>, FaultResult*> slowdowns;
+    for (FaultResult& result : results)
+    {
+        if (result.fault.gpuSlowdown && result.end)
+        {
+            slowdowns.emplace(std::pair(result.fault.a, result.fault.at), &result);
+        }
+    }
+    for (auto entry = slowdowns.begin(); entry != slowdowns.end(); ++entry)
+    {
+        const auto next = std::next(entry);
+        entry->second->end = next != slowdowns.end() && next->first.first == entry->first.first
+                                 ? next->first.second
+                                 : end;
+    }
+}
+
 } // namespace
 
 std::string
@@ -68,9 +89,9 @@ FaultResult::GetKind() const
 {
     if (fault.up)
     {
-        return *fault.up ? "linkUp" : "linkDown";
+        return std::string(fault.a == fault.b ? "switch" : "link") + (*fault.up ? "Up" : "Down");
     }
-    return fault.rate ? "linkSlow" : "linkLoss";
+    return fault.gpuSlowdown ? "gpuSlow" : fault.rate ? "linkSlow" : "linkLoss";
 }
 
 FaultCollector::FaultCollector(const Fabric& fabric,
@@ -177,6 +198,7 @@ FaultCollector::GetResults(const std::vector<FlowResult>& flows, const Time& end
     {
         results.push_back({fault, fault.at <= end ? std::optional(fault.at) : std::nullopt});
     }
+    EndSlowdowns(results, end);
     std::vector<uint64_t> drops(m_faults.size());
     std::vector<FaultHit> hits;
     for (const Watch& watch : m_watches)

@@ -78,6 +78,7 @@ FederatedCollector::GetResult() const
     Time start = job.start;
     Time end;
     std::size_t ended = 0;
+    Breakdown::Sums sums{};
     for (const auto& [key, record] : m_records)
     {
         const Party& party = m_federation.parties[record.party];
@@ -86,9 +87,21 @@ FederatedCollector::GetResult() const
         computed += static_cast<long double>(record.compute - record.gpuWait) * party.workers;
         end =
             std::max(end, TimeStep(record.start + record.compute + record.transfer + record.wait));
+        for (const auto& [cause, ticks] : {std::pair{Cause::COMPUTE, record.compute},
+                                           {Cause::OTHER, record.transfer},
+                                           {Cause::LATE_PEER, record.wait}})
+        {
+            sums.at(static_cast<std::size_t>(cause)) +=
+                static_cast<long double>(ticks) * party.workers;
+        }
         if (++ended == (record.iteration + 1) * m_federation.parties.size())
         {
-            job.iterations.push_back({start, end - start});
+            job.iterations.push_back({start,
+                                      end - start,
+                                      Breakdown::Apportion(std::exchange(sums, {}),
+                                                           m_workers,
+                                                           (end - start).GetTimeStep(),
+                                                           Cause::LATE_PEER)});
             start = end;
         }
     }

@@ -6,7 +6,9 @@
 #include "rdma-job-tally.h"
 #include "rdma-pause-clock.h"
 
+#include "ns3/rdma-blame.h"
 #include "ns3/rdma-coordinator.h"
+#include "ns3/rdma-gpu.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-verbs-transport.h"
@@ -41,11 +43,35 @@ GetCommonPlan(const ApplicationContainer& ranks)
     return plan;
 }
 
+std::optional<ModelResult>
+SumModelShares(const JobPlan& plan, const ApplicationContainer& ranks)
+{
+    ModelResult model{0, 0, 0};
+    double flops = 0;
+    double peak = 0;
+    for (uint32_t rank = 0; rank < ranks.GetN(); ++rank)
+    {
+        const std::optional<ModelShare>& share = plan.GetGraph(rank).GetModelShare();
+        if (!share)
+        {
+            return std::nullopt;
+        }
+        model.tokens += share->tokens;
+        model.memoryBytes = std::max(model.memoryBytes, share->memoryBytes);
+        flops += share->flops;
+        peak += Gpu::Of(ranks.Get(rank)->GetNode())->GetPeakFlops(share->precision);
+    }
+    model.peakSeconds = flops / peak;
+    return model;
+}
+
 } // namespace
 
 JobCollector::JobCollector(const ApplicationContainer& ranks)
+    : m_ranks(ranks)
 {
     const std::shared_ptr<const JobPlan> plan = GetCommonPlan(ranks);
+    m_model = SumModelShares(*plan, ranks);
     m_tally =
         std::make_unique<JobTally>(plan,
                                    static_cast<bool>(Coordinator::Of(ranks.Get(0)->GetNode())));
@@ -145,8 +171,8 @@ JobCollector::AddRankEnds(JobTally& tally) const
     }
 }
 
-JobResult
-JobCollector::GatherResult() const
+JobTally
+JobCollector::GatherTally() const
 {
     JobTally tally = *m_tally;
     Processes::ForEach(m_tasks, [&](const TaskRecord& record) { tally.AddTask(record); });
@@ -154,13 +180,22 @@ JobCollector::GatherResult() const
         tally.AddIterationEnd(end.iteration, end.time);
     });
     AddRankEnds(tally);
-    return tally.GetResult();
+    return tally;
+}
+
+std::vector<Culprit>
+JobCollector::GetBlame() const
+{
+    return AssignBlame(Processes::GetCount() > 1 ? GatherTally().ListCriticalPath()
+                                                 : m_tally->ListCriticalPath(),
+                       m_ranks);
 }
 
 JobResult
 JobCollector::GetResult() const
 {
-    JobResult job = Processes::GetCount() > 1 ? GatherResult() : m_tally->GetResult();
+    JobResult job = Processes::GetCount() > 1 ? GatherTally().GetResult() : m_tally->GetResult();
+    job.model = m_model;
 
     std::vector<Tick> pausedTimes(m_pauses.size());
     std::transform(m_pauses.begin(),

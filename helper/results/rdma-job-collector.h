@@ -33,6 +33,10 @@ class JobCollector
     /// Under MPI, every process must call it.
     JobResult GetResult() const;
 
+    /// @return The GPUs and links that have lengthened its critical path, the costliest first. Call
+    /// it after the run and before Simulator::Destroy(); under MPI, in every process.
+    std::vector<Culprit> GetBlame() const;
+
   private:
     struct IterationEnd
     {
@@ -44,8 +48,10 @@ class JobCollector
     void OnIterationEnd(uint32_t iteration, Time end);
     void OnRankEnd(const RankRecord& record);
     void AddRankEnds(JobTally& tally) const;
-    JobResult GatherResult() const;
+    JobTally GatherTally() const;
 
+    ApplicationContainer m_ranks;
+    std::optional<ModelResult> m_model;
     std::unique_ptr<JobTally> m_tally;
     bool m_canBePaused{false};
     std::vector<std::unique_ptr<PauseClock>> m_pauses; ///< By rank.

@@ -4,6 +4,7 @@
 #include "rdma-job-result.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ns3::rdma
 {
@@ -90,6 +91,57 @@ JobResult::GetBusyShare() const
     const std::optional<Time> time = GetTime();
     return time && !time->IsZero() ? std::optional(computeTime.GetDouble() / time->GetDouble())
                                    : std::nullopt;
+}
+
+std::optional<double>
+JobResult::GetTokensPerSecond() const
+{
+    return model && status == WorkStatus::DONE ? GetRate(model->tokens, GetMeanIterationTime())
+                                               : std::nullopt;
+}
+
+std::optional<double>
+JobResult::GetMfu() const
+{
+    return model && status == WorkStatus::DONE ? GetRate(model->peakSeconds, GetMeanIterationTime())
+                                               : std::nullopt;
+}
+
+std::optional<std::array<double, CAUSE_COUNT>>
+JobResult::GetCauseShares() const
+{
+    std::array<double, CAUSE_COUNT> shares{};
+    for (const IterationResult& iteration : iterations)
+    {
+        std::transform(shares.begin(),
+                       shares.end(),
+                       iteration.breakdown.begin(),
+                       shares.begin(),
+                       std::plus());
+    }
+    const double whole = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (double& share : shares)
+    {
+        share /= std::max(whole, 1.0);
+    }
+    return whole > 0 ? std::optional(shares) : std::nullopt;
+}
+
+std::vector<std::pair<const JobResult*, const Culprit*>>
+RankCulprits(const std::vector<JobResult>& jobs)
+{
+    std::vector<std::pair<const JobResult*, const Culprit*>> all;
+    for (const JobResult& job : jobs)
+    {
+        for (const Culprit& culprit : job.blame)
+        {
+            all.emplace_back(&job, &culprit);
+        }
+    }
+    std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
+        return a.second->cost > b.second->cost;
+    });
+    return all;
 }
 
 std::string

@@ -7,8 +7,10 @@
 #include "rdma-imbalance.h"
 
 #include "ns3/rdma-call.h"
+#include "ns3/rdma-diagnosis.h"
 #include "ns3/rdma-federation.h"
 #include "ns3/rdma-protocol.h"
+#include "ns3/rdma-task-graph.h"
 #include "ns3/rdma-workload.h"
 
 #include <optional>
@@ -45,6 +47,7 @@ struct CollectiveResult
     uint64_t calls{1};
     uint32_t lastIteration{iteration};
     uint32_t groups{1}; ///< That made them.
+    Dimension dimension{Dimension::OTHER};
 
     /// @return Bytes per second of the transfer time, if that is known and not zero.
     std::optional<double> GetAlgorithmBandwidth() const;
@@ -58,6 +61,7 @@ struct IterationResult
 {
     Time start;
     std::optional<Time> time;
+    Breakdown breakdown{}; ///< The mean over the ranks. It sums to the time.
 };
 
 /// One iteration of one party of a federated job.
@@ -90,6 +94,14 @@ struct Span
     std::string algorithm{};
 };
 
+/// What one iteration of a model comes to.
+struct ModelResult
+{
+    double tokens;
+    double peakSeconds;   ///< What its operations take at the peak rate of all the job's GPUs.
+    uint64_t memoryBytes; ///< Of the fullest GPU.
+};
+
 /// What became of one job.
 struct JobResult
 {
@@ -108,6 +120,8 @@ struct JobResult
     std::vector<PartyResult> parties{};          ///< Of a federated job, by iteration.
     std::vector<Span> spans{}; ///< Of some ranks, by rank and start; see TimelineCollector.
     Time bubbleTime{}; ///< The mean time in which a rank waited for a sender and did not compute.
+    std::optional<ModelResult> model{};
+    std::vector<Culprit> blame{}; ///< See JobCollector::GetBlame().
 
     /// @return Whose the spans with this number are: "rank 3", or a party.
     std::string GetActorName(uint32_t number) const;
@@ -128,7 +142,20 @@ struct JobResult
 
     /// @return The share of a finished job's time in which a rank computed.
     std::optional<double> GetBusyShare() const;
+
+    /// @return Those of a finished job with a model, over all its GPUs.
+    std::optional<double> GetTokensPerSecond() const;
+
+    /// @return The share of its GPUs' peak that the model's own operations come to.
+    std::optional<double> GetMfu() const;
+
+    /// @return Each Cause's share of the iterations that ended, if those took any time.
+    std::optional<std::array<double, CAUSE_COUNT>> GetCauseShares() const;
 };
+
+/// @return The blame of all jobs, the costliest first.
+std::vector<std::pair<const JobResult*, const Culprit*>> RankCulprits(
+    const std::vector<JobResult>& jobs);
 
 } // namespace ns3::rdma
 

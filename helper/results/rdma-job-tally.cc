@@ -13,13 +13,15 @@ namespace ns3::rdma
 JobTally::JobTally(std::shared_ptr<const JobPlan> plan, bool isFast)
     : m_plan(std::move(plan)),
       m_ranks(m_plan->GetRankCount()),
-      m_calls(m_plan, isFast)
+      m_calls(m_plan, isFast),
+      m_causes(m_plan, isFast)
 {
 }
 
 void
 JobTally::AddTask(const TaskRecord& record)
 {
+    m_causes.AddTask(record);
     if (record.end == NEVER)
     {
         StartTask(record);
@@ -170,6 +172,21 @@ JobTally::RankState::FoldWaits()
     }
 }
 
+// The run may go on, so the reports that are held back must stay so.
+CauseTally
+JobTally::FinishCauses() const
+{
+    CauseTally causes = m_causes;
+    causes.Finish();
+    return causes;
+}
+
+std::vector<CriticalPath::Item>
+JobTally::ListCriticalPath() const
+{
+    return FinishCauses().ListCriticalPath();
+}
+
 JobResult
 JobTally::GetResult() const
 {
@@ -195,12 +212,17 @@ JobTally::GetResult() const
     job.computeTime = TimeStep(std::llround(computed / ranks));
 
     std::optional<Time> start = started ? std::optional(job.start) : std::nullopt;
+    const CauseTally causes = FinishCauses();
     job.iterations.reserve(m_iterationEnds.size() + 1);
     for (uint32_t i = 0; start && i < settings.iterations; ++i)
     {
         const std::optional<Time> end =
             i < m_iterationEnds.size() ? m_iterationEnds[i].GetLast(ranks) : std::nullopt;
-        job.iterations.push_back({*start, end ? std::optional(*end - *start) : std::nullopt});
+        job.iterations.push_back(
+            end ? IterationResult{*start,
+                                  *end - *start,
+                                  causes.GetBreakdown(i, (*end - *start).GetTimeStep())}
+                : IterationResult{*start, std::nullopt});
         start = end;
     }
     job.collectives = m_calls.GetResults();

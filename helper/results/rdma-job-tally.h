@@ -7,6 +7,7 @@
 #include "rdma-call-tally.h"
 #include "rdma-job-result.h"
 
+#include "ns3/rdma-cause-tally.h"
 #include "ns3/rdma-job-rank.h"
 
 #include <deque>
@@ -36,6 +37,8 @@ class JobTally
     /// @return All but the paused time.
     JobResult GetResult() const;
 
+    std::vector<CriticalPath::Item> ListCriticalPath() const;
+
   private:
     using Intervals = std::vector<std::pair<Tick, Tick>>;
 
@@ -60,10 +63,12 @@ class JobTally
     void EndTask(const TaskRecord& record);
     bool IsReceive(const TaskRecord& record) const;
     void OnCallEnd(const EndedCall& call);
+    CauseTally FinishCauses() const;
 
     std::shared_ptr<const JobPlan> m_plan;
     std::vector<RankState> m_ranks;
     CallTally m_calls;
+    CauseTally m_causes;
     std::deque<Milestone> m_iterationEnds;
     Milestone m_start;
     uint32_t m_doneRanks{0};

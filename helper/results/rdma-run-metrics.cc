@@ -64,6 +64,8 @@ ListMetrics(const RunResults& results)
     std::vector<double> iterations;
     std::vector<double> jobSlowdowns;
     WeightedMean bandwidths;
+    double tokens = 0;
+    std::vector<double> mfus;
     for (const JobResult& job : results.jobs)
     {
         if (const std::optional<Time> mean = job.GetMeanIterationTime())
@@ -73,6 +75,11 @@ ListMetrics(const RunResults& results)
         if (const std::optional<double> slowdown = job.GetSlowdown())
         {
             jobSlowdowns.push_back(*slowdown);
+        }
+        if (const std::optional<double> mfu = job.GetMfu())
+        {
+            mfus.push_back(*mfu);
+            tokens += *job.GetTokensPerSecond();
         }
         for (const CollectiveResult& call : job.collectives)
         {
@@ -91,6 +98,7 @@ ListMetrics(const RunResults& results)
         }))
     {
         iterations.clear();
+        mfus.clear();
         bandwidths = {};
     }
 
@@ -137,6 +145,12 @@ ListMetrics(const RunResults& results)
          100,
          6,
          totals.fidelity.contendedShare},
+        {"tokens_per_s",
+         "Tokens per second",
+         1,
+         3,
+         mfus.empty() ? std::nullopt : std::optional(tokens)},
+        {"mean_mfu", "MFU (%)", 100, 6, GetMean(mfus)},
     };
 }
 

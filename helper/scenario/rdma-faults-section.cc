@@ -3,7 +3,10 @@
 
 #include "rdma-scenario-sections.h"
 
+#include "ns3/rdma-topology-roles.h"
+
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 
 namespace ns3::rdma
 {
@@ -11,70 +14,211 @@ namespace ns3::rdma
 namespace
 {
 
-void
-ReadEnds(const JsonField& field, const Topology& topology, Fault& fault)
+/// @return The only one of some keys that an object has.
+std::string
+FindOnlyKey(const JsonField& field, const std::vector<std::string>& keys, const std::string& what)
 {
-    const std::vector<JsonField> ends = field.AsList();
-    if (ends.size() != 2)
+    const auto isGiven = [&](const std::string& key) { return field.Find(key).has_value(); };
+    if (std::count_if(keys.begin(), keys.end(), isGiven) != 1)
     {
-        field.Refuse("expected the two nodes of a link, as in [0, 16]");
+        field.Refuse(what, " needs one of ", boost::join(keys, ", "));
     }
-    fault.a = ends[0].AsCount(0, topology.GetNodeCount() - 1);
-    fault.b = ends[1].AsCount(0, topology.GetNodeCount() - 1);
-    const auto joins = [&](const TopologyLink& link) {
-        return std::minmax(link.a, link.b) == std::minmax(fault.a, fault.b);
-    };
-    if (std::none_of(topology.GetLinks().begin(), topology.GetLinks().end(), joins))
-    {
-        field.Refuse("no link joins nodes ", fault.a, " and ", fault.b);
-    }
+    return *std::find_if(keys.begin(), keys.end(), isGiven);
 }
 
-Fault
-ReadFault(const JsonField& field, const Topology& topology)
+uint32_t
+ReadNumber(const JsonField& field)
 {
-    const std::vector<std::string> kinds{"linkDown", "linkUp", "linkSlow", "linkLoss"};
-    const auto isGiven = [&](const std::string& key) { return field.Find(key).has_value(); };
-    if (std::count_if(kinds.begin(), kinds.end(), isGiven) != 1)
+    return field.AsCount(0, UINT32_MAX);
+}
+
+class FaultReader
+{
+  public:
+    explicit FaultReader(const Topology& topology)
+        : m_topology(topology),
+          m_roles(topology)
+    {
+    }
+
+    Fault Read(const JsonField& field) const
+    {
+        // Each kind, and its other keys.
+        static const std::map<std::string, std::vector<std::string>> KINDS{
+            {"linkDown", {"index"}},
+            {"linkUp", {"index"}},
+            {"linkSlow", {"index", "rate"}},
+            {"linkLoss", {"index", "lossRate"}},
+            {"switchDown", {}},
+            {"switchUp", {}},
+            {"gpuSlow", {"factor"}}};
+        std::vector<std::string>
+            keys{"linkDown", "linkUp", "linkSlow", "linkLoss", "switchDown", "switchUp", "gpuSlow"};
+        if (std::none_of(keys.begin(), keys.end(), [&](const std::string& key) {
+                return field.Find(key);
+            }))
+        {
+            std::vector<std::string> all{"at", "index", "rate", "lossRate", "factor"};
+            all.insert(all.end(), keys.begin(), keys.end());
+            field.AllowKeys(all);
+        }
+        const std::string kind = FindOnlyKey(field, keys, "a fault");
+        keys = {"at", kind};
+        keys.insert(keys.end(), KINDS.at(kind).begin(), KINDS.at(kind).end());
+        field.AllowKeys(keys);
+        const Time at = field.Get("at", "0s").AsTime();
+        const JsonField place = field.Get(kind);
+        if (kind == "gpuSlow")
+        {
+            return Fault::SlowGpu(at,
+                                  ReadHost(place, m_topology),
+                                  field.Get("factor").AsNumber(1, Gpu::MAX_SLOWDOWN));
+        }
+        if (kind == "switchDown" || kind == "switchUp")
+        {
+            return Fault::SetSwitchUp(at, ReadSwitch(place), kind == "switchUp");
+        }
+        const LinkEnds link = place.IsObject() ? ReadLinkRole(place) : ReadEnds(place);
+        Fault fault{at, link.a, link.b, link.index};
+        if (const std::optional<JsonField> index = field.Find("index"))
+        {
+            if (place.IsObject())
+            {
+                index->Refuse("a role names one link already");
+            }
+            fault.link = ReadNumber(*index);
+        }
+        if (kind == "linkSlow")
+        {
+            fault.rate = ReadLinkRate(field.Get("rate"));
+        }
+        else if (kind == "linkLoss")
+        {
+            fault.lossRate = field.Get("lossRate").AsNumber(0, 1);
+        }
+        else
+        {
+            fault.up = kind == "linkUp";
+        }
+        return fault;
+    }
+
+  private:
+    LinkEnds ReadEnds(const JsonField& field) const
+    {
+        if (!field.IsList() || field.AsList().size() != 2)
+        {
+            field.Refuse(
+                R"(expected the two nodes of a link, as in [0, 16], or a role, as in {"nic": 0})");
+        }
+        const auto readNode = [&](std::size_t end) {
+            return static_cast<uint32_t>(
+                field.AsList()[end].AsCount(0, m_topology.GetNodeCount() - 1));
+        };
+        const LinkEnds ends{readNode(0), readNode(1)};
+        const auto joins = [&](const TopologyLink& link) {
+            return std::minmax(link.a, link.b) == std::minmax(ends.a, ends.b);
+        };
+        if (std::none_of(m_topology.GetLinks().begin(), m_topology.GetLinks().end(), joins))
+        {
+            field.Refuse("no link joins nodes ", ends.a, " and ", ends.b);
+        }
+        return ends;
+    }
+
+    /// @param role One of "leaf", "leafOf", "spine" and "core".
+    uint32_t ReadSwitchRole(const JsonField& field, const std::string& role) const
+    {
+        const uint32_t number = ReadNumber(field.Get(role));
+        const uint32_t port = role == "leafOf" ? ReadNumber(field.Get("port", 0)) : 0;
+        if (role != "leafOf" && field.Find("port"))
+        {
+            field.Get("port").Refuse("this is for leafOf");
+        }
+        return field.Within([&] {
+            return role == "leafOf" ? m_roles.FindNic(number, port).b
+                                    : m_roles.FindSwitch(role == "leaf"    ? TopologyRoles::LEAF
+                                                         : role == "spine" ? TopologyRoles::SPINE
+                                                                           : TopologyRoles::CORE,
+                                                         number);
+        });
+    }
+
+    uint32_t ReadSwitch(const JsonField& field) const
+    {
+        if (field.IsObject())
+        {
+            field.AllowKeys({"leaf", "leafOf", "spine", "core", "port"});
+        }
+        const uint32_t node =
+            field.IsObject()
+                ? ReadSwitchRole(
+                      field,
+                      FindOnlyKey(field, {"leaf", "leafOf", "spine", "core"}, "a switch"))
+                : field.AsCount(0, m_topology.GetNodeCount() - 1);
+        if (m_topology.GetRole(node) == Topology::Role::HOST)
+        {
+            field.Refuse("node ",
+                         node,
+                         R"( is a host; a switch can also be named, as in {"spine": 0})");
+        }
+        return node;
+    }
+
+    LinkEnds ReadLinkRole(const JsonField& field) const
     {
         field.AllowKeys(
-            {"at", "linkDown", "linkUp", "linkSlow", "linkLoss", "index", "rate", "lossRate"});
-        field.Refuse("a fault needs one of linkDown, linkUp, linkSlow and linkLoss");
+            {"nic", "nvlink", "sites", "leaf", "leafOf", "spine", "core", "port", "uplink"});
+        const std::string role =
+            FindOnlyKey(field,
+                        {"nic", "nvlink", "sites", "leaf", "leafOf", "spine", "core"},
+                        "a link");
+        if (role != "nic" && role != "nvlink" && role != "sites")
+        {
+            return field.Within([this,
+                                 node = ReadSwitchRole(field, role),
+                                 uplink = ReadNumber(field.Get("uplink"))] {
+                return m_roles.FindUplink(node, uplink);
+            });
+        }
+        if (const std::optional<JsonField> uplink = field.Find("uplink"))
+        {
+            uplink->Refuse("only a switch has uplinks");
+        }
+        const uint32_t port = ReadNumber(field.Get("port", 0));
+        if (role != "sites")
+        {
+            return field.Within([&, host = ReadHost(field.Get(role), m_topology)] {
+                return role == "nic" ? m_roles.FindNic(host, port) : m_roles.FindNvLink(host, port);
+            });
+        }
+        const std::vector<JsonField> sites = field.Get(role).AsList();
+        if (sites.size() != 2)
+        {
+            field.Get(role).Refuse("expected two sites, as in [0, 1]");
+        }
+        return field.Within([&, one = ReadNumber(sites[0]), other = ReadNumber(sites[1])] {
+            return m_roles.FindSiteLink(one, other, port);
+        });
     }
-    const std::string kind = *std::find_if(kinds.begin(), kinds.end(), isGiven);
-    Fault fault{};
-    if (kind == "linkSlow")
-    {
-        field.AllowKeys({"at", kind, "index", "rate"});
-        fault.rate = ReadLinkRate(field.Get("rate"));
-    }
-    else if (kind == "linkLoss")
-    {
-        field.AllowKeys({"at", kind, "index", "lossRate"});
-        fault.lossRate = field.Get("lossRate").AsNumber(0, 1);
-    }
-    else
-    {
-        field.AllowKeys({"at", kind, "index"});
-        fault.up = kind == "linkUp";
-    }
-    fault.at = field.Get("at", "0s").AsTime();
-    ReadEnds(field.Get(kind), topology, fault);
-    if (const std::optional<JsonField> index = field.Find("index"))
-    {
-        fault.link = index->AsCount(0, UINT32_MAX);
-    }
-    return fault;
-}
+
+    const Topology& m_topology;
+    TopologyRoles m_roles;
+};
 
 } // namespace
 
 void
 ReadFaultsSection(const JsonField& field, Scenario& scenario)
 {
+    if (field.AsList().empty())
+    {
+        return;
+    }
+    const FaultReader reader(scenario.topology);
     for (const JsonField& item : field.AsList())
     {
-        scenario.faults.push_back(ReadFault(item, scenario.topology));
+        scenario.faults.push_back(reader.Read(item));
     }
 }
 

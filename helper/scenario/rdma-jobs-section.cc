@@ -79,7 +79,7 @@ ReadSizedWork(const JsonField& job,
     }
     else if (const std::optional<JsonField> field = job.Find("training"))
     {
-        const Training training = ReadTraining(*field);
+        const Training training = ReadTraining(*field, folder, scenario.warnings);
         work = {field->Within([&] { return MakeTrainingGraphs(training); }),
                 training.tensorParallel};
     }

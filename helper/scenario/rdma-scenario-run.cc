@@ -56,7 +56,8 @@ GetFirstStart(const Scenario& scenario)
 } // namespace
 
 ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> onlyJob)
-    : m_fabric(BuildFabric(scenario, !onlyJob)),
+    : m_isWhole(!onlyJob),
+      m_fabric(BuildFabric(scenario, m_isWhole)),
       m_supervisor(CreateObject<Supervisor>())
 {
     if (scenario.stop)
@@ -179,6 +180,13 @@ ScenarioRun::Run()
     results.rates = m_rates ? m_rates->GetResults() : std::vector<RateChange>();
     results.flowSeries = m_flowSampler ? m_flowSampler->Finish() : FlowSeries();
     results.faults = m_faults->GetResults(results.flows, results.outcome.end);
+    for (std::size_t i = 0; m_isWhole && i < m_jobs.size(); ++i)
+    {
+        if (const auto* collector = std::get_if<JobCollector>(&m_jobs[i]))
+        {
+            results.jobs[i].blame = collector->GetBlame();
+        }
+    }
     return results;
 }
 

@@ -51,6 +51,7 @@ class ScenarioRun
   private:
     void StartSeries(const Scenario& scenario, const ApplicationContainer& flows);
 
+    bool m_isWhole;
     Fabric m_fabric;
     double m_packetSeconds{0};
     Ptr<Supervisor> m_supervisor;

@@ -111,8 +111,13 @@ void ReadLibrary(const JsonField& field, JobHelper& job);
 /// Reads "calibration" into the keys and attributes that the scenario leaves open.
 void ReadCalibration(boost::json::value& document, const std::filesystem::path& folder);
 
+/// @return The algorithm that a field names for a kind of call. "auto" has no type.
+ObjectFactory ReadAlgorithm(const JsonField& field, CollectiveKind kind);
+
 /// @return A job's "training".
-Training ReadTraining(const JsonField& field);
+Training ReadTraining(const JsonField& field,
+                      const std::filesystem::path& folder,
+                      std::vector<std::string>& warnings);
 
 /// @return A job that has the key "federated".
 ScenarioJob ReadFederatedJob(const JsonField& job, const Scenario& scenario, HostPool& pool);

@@ -16,15 +16,6 @@ namespace ns3::rdma
 namespace
 {
 
-ObjectFactory
-ReadAlgorithm(const JsonField& field, CollectiveKind kind)
-{
-    PlugInNames names = GetAlgorithmNames(kind);
-    names.emplace("auto", "");
-    const std::string type = ReadPlugIn(field, names, Collective::GetTypeId());
-    return type.empty() ? ObjectFactory() : ObjectFactory(type);
-}
-
 std::map<std::string, CollectiveKind>
 GetKindNames()
 {
@@ -150,11 +141,21 @@ ReadCollective(const JsonField& step, uint32_t ranks)
                     "root",
                     "ranks",
                     "groups",
+                    "dimension",
                     "stream",
                     "after"});
     CollectiveTask task{ReadCall(step), {}, ReadGroups(step, ranks)};
     task.algorithm = ReadAlgorithm(step.Get("algorithm", "auto"), task.call.kind);
     task.wishes = ReadWishes(step);
+    if (const std::optional<JsonField> dimension = step.Find("dimension"))
+    {
+        std::map<std::string, Dimension> names;
+        for (uint8_t i = 0; i <= static_cast<uint8_t>(Dimension::OTHER); ++i)
+        {
+            names[ToString(Dimension{i})] = Dimension{i};
+        }
+        task.dimension = ReadChoice(*dimension, names);
+    }
     if (const std::optional<JsonField> root = step.Find("root"))
     {
         const uint32_t place = root->AsCount(0, ranks - 1);
@@ -164,6 +165,15 @@ ReadCollective(const JsonField& step, uint32_t ranks)
 }
 
 } // namespace
+
+ObjectFactory
+ReadAlgorithm(const JsonField& field, CollectiveKind kind)
+{
+    PlugInNames names = GetAlgorithmNames(kind);
+    names.emplace("auto", "");
+    const std::string type = ReadPlugIn(field, names, Collective::GetTypeId());
+    return type.empty() ? ObjectFactory() : ObjectFactory(type);
+}
 
 TaskGraph
 ReadSteps(const JsonField& field, uint32_t ranks)
@@ -187,6 +197,7 @@ ReadSteps(const JsonField& field, uint32_t ranks)
                             "library",
                             "protocol",
                             "channels",
+                            "dimension",
                             "stream",
                             "after"});
             step.Refuse(R"(a step needs either "compute" or "collective")");
@@ -255,58 +266,6 @@ ReadLibrary(const JsonField& field, JobHelper& job)
             job.SetAlgorithm(kind, factory.GetTypeId().GetName());
         }
     }
-}
-
-Training
-ReadTraining(const JsonField& field)
-{
-    field.AllowKeys({"dataParallel",
-                     "tensorParallel",
-                     "pipelineParallel",
-                     "expertParallel",
-                     "layers",
-                     "microBatches",
-                     "forward",
-                     "backward",
-                     "optimizer",
-                     "jitter",
-                     "activationSize",
-                     "gradientSize",
-                     "expertGradientSize",
-                     "expertsPerToken",
-                     "bucketSize",
-                     "algorithm"});
-    const auto readCount = [&](const std::string& key) {
-        return static_cast<uint32_t>(field.Get(key, 1).AsCount(1, MAX_RANKS));
-    };
-    Training training{readCount("dataParallel"),
-                      readCount("tensorParallel"),
-                      readCount("pipelineParallel"),
-                      readCount("expertParallel"),
-                      readCount("layers"),
-                      readCount("microBatches")};
-    training.forward = field.Get("forward").AsTime();
-    training.backward =
-        field
-            .Get("backward",
-                 boost::json::value(Concat(2 * training.forward.GetPicoSeconds(), "ps")))
-            .AsTime();
-    training.optimizer = field.Get("optimizer", "0s").AsTime();
-    training.jitter = field.Get("jitter", "0s").AsTime();
-    // A size that the parallelism needs has no default, since zero would pass for a fast network.
-    const auto readSize = [&](const std::string& key, bool isNeeded) {
-        return (isNeeded ? field.Get(key) : field.Get(key, 0)).AsSize();
-    };
-    training.activationBytes = readSize(
-        "activationSize",
-        std::max({training.tensorParallel, training.pipelineParallel, training.expertParallel}) >
-            1);
-    training.gradientBytes = readSize("gradientSize", training.dataParallel > 1);
-    training.expertGradientBytes = readSize("expertGradientSize", false);
-    training.expertsPerToken = readCount("expertsPerToken");
-    training.bucketBytes = field.Get("bucketSize", training.bucketBytes).AsSize();
-    training.algorithm = ReadAlgorithm(field.Get("algorithm", "auto"), CollectiveKind::ALL_REDUCE);
-    return training;
 }
 
 } // namespace ns3::rdma

@@ -47,7 +47,14 @@ ReadGpuCluster(const JsonField& field)
                      "nvlinkDelay",
                      "railOptimized",
                      "switchRadix",
-                     "oversubscription"});
+                     "oversubscription",
+                     "uplinks",
+                     "nicsPerServer",
+                     "planes",
+                     "railOnly",
+                     "sites",
+                     "siteRate",
+                     "siteDelay"});
     const GpuPreset preset = ReadChoice(field.Get("preset", "a100"), GetGpuPresets());
     const ServerProfile profile = GetServerProfile(preset);
     const auto readRate = [&](const std::string& key, DataRate fallback) {
@@ -72,6 +79,24 @@ ReadGpuCluster(const JsonField& field)
     cluster->SetRailOptimized(field.Get("railOptimized", true).AsBoolean());
     cluster->SetSwitchRadix(ReadCount(field.Get("switchRadix", 64)));
     cluster->SetOversubscription(ReadOversubscription(field));
+    if (const std::optional<JsonField> uplinks = field.Find("uplinks"))
+    {
+        cluster->SetUplinks(ReadCount(*uplinks));
+    }
+    if (const std::optional<JsonField> nics = field.Find("nicsPerServer"))
+    {
+        cluster->SetNicsPerServer(ReadCount(*nics));
+    }
+    cluster->SetPlanes(ReadCount(field.Get("planes", 1)));
+    cluster->SetRailOnly(field.Get("railOnly", false).AsBoolean());
+    // A sweep over the sites may start with one, so their links are allowed there too.
+    if (const uint32_t sites = ReadCount(field.Get("sites", 1));
+        sites > 1 || field.Find("siteRate") || field.Find("siteDelay"))
+    {
+        const DataRate rate =
+            ReadLinkRate(field.Get("siteRate", boost::json::value(field.Get("rate").AsText())));
+        cluster->SetSites(sites, rate, field.Get("siteDelay", "500us").AsTime());
+    }
     return cluster;
 }
 

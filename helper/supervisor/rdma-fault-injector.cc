@@ -6,9 +6,11 @@
 #include "ns3/boolean.h"
 #include "ns3/double.h"
 #include "ns3/rdma-fabric-watch.h"
+#include "ns3/rdma-gpu.h"
 #include "ns3/rdma-link.h"
 #include "ns3/rdma-route-builder.h"
 #include "ns3/rdma-setup-error.h"
+#include "ns3/rdma-switch.h"
 #include "ns3/string.h"
 
 #include <algorithm>
@@ -17,15 +19,33 @@
 namespace ns3::rdma
 {
 
+Fault
+Fault::SlowGpu(const Time& at, uint32_t host, double factor)
+{
+    return {at, host, host, {}, {}, {}, {}, factor};
+}
+
+Fault
+Fault::SetSwitchUp(const Time& at, uint32_t node, bool up)
+{
+    return {at, node, node, {}, up};
+}
+
 std::vector<Ptr<Link>>
 FindLinks(const Fabric& fabric, const Fault& fault)
 {
     std::vector<Ptr<Link>> links;
+    if (fault.gpuSlowdown)
+    {
+        return links;
+    }
     if (std::max(fault.a, fault.b) < fabric.GetNodes().GetN())
     {
+        const bool isOfSwitch =
+            fault.a == fault.b && fabric.GetNodes().Get(fault.a)->GetObject<Switch>();
         for (const Ptr<Port>& port : GetAllPortsOf(fabric.GetNodes().Get(fault.a)))
         {
-            if (port->GetPeer().GetNode() == fabric.GetNodes().Get(fault.b))
+            if (isOfSwitch || port->GetPeer().GetNode() == fabric.GetNodes().Get(fault.b))
             {
                 links.push_back(port->GetLink());
             }
@@ -48,11 +68,13 @@ namespace
 {
 
 void
-Apply(const Fault& fault, Link& link)
+Apply(const Fault& fault, Link& link, std::set<std::pair<uint32_t, uint32_t>>& outages)
 {
     if (fault.up)
     {
-        link.SetAttribute("Up", BooleanValue(*fault.up));
+        const std::pair<uint32_t, uint32_t> nodes = std::minmax(fault.a, fault.b);
+        *fault.up ? void(outages.erase(nodes)) : void(outages.insert(nodes));
+        link.SetAttribute("Up", BooleanValue(outages.empty()));
     }
     if (fault.rate)
     {
@@ -88,6 +110,20 @@ FaultInjector::GetTypeId()
 void
 FaultInjector::Schedule(const Fabric& fabric, const Fault& fault) const
 {
+    if (const std::optional<double> factor = fault.gpuSlowdown)
+    {
+        if (!(*factor >= 1 && *factor <= Gpu::MAX_SLOWDOWN))
+        {
+            throw SetupError("a slow GPU needs a factor from 1 to ",
+                             Gpu::MAX_SLOWDOWN,
+                             ", not ",
+                             *factor);
+        }
+        Simulator::Schedule(fault.at - Simulator::Now(),
+                            [factor, gpu = Gpu::Of(fabric.GetNic(fault.a)->GetNode())] {
+                                gpu->SetAttribute("Slowdown", DoubleValue(*factor));
+                            });
+    }
     const std::vector<Ptr<Link>> links = FindLinks(fabric, fault);
     for (const Ptr<Link>& link : links)
     {
@@ -102,7 +138,9 @@ FaultInjector::Schedule(const Fabric& fabric, const Fault& fault) const
                              link->GetDataRate().GetBitRate(),
                              " b/s");
         }
-        Simulator::Schedule(fault.at - Simulator::Now(), [fault, link] { Apply(fault, *link); });
+        Simulator::Schedule(fault.at - Simulator::Now(), [fault, link, outages = m_outages] {
+            Apply(fault, *link, (*outages)[PeekPointer(link)]);
+        });
     }
     if (fault.up)
     {

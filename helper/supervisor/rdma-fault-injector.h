@@ -8,13 +8,17 @@
 #include "ns3/object.h"
 #include "ns3/rdma-fabric.h"
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace ns3::rdma
 {
 
-/// A change to the links between two nodes of a fabric. What is left empty stays as it is.
+/// A change to the links between two nodes of a fabric; or if both are the same, to that switch or
+/// GPU. What is left empty stays as it is.
 struct Fault
 {
     Time at;
@@ -24,6 +28,10 @@ struct Fault
     std::optional<bool> up{};
     std::optional<DataRate> rate{}; ///< At most the rate that the link was built with.
     std::optional<double> lossRate{};
+    std::optional<double> gpuSlowdown{}; ///< See the attribute Gpu::Slowdown.
+
+    static Fault SlowGpu(const Time& at, uint32_t host, double factor);
+    static Fault SetSwitchUp(const Time& at, uint32_t node, bool up);
 };
 
 /// @return The links that a fault changes. @throws SetupError if it names none.
@@ -31,7 +39,8 @@ std::vector<Ptr<Link>> FindLinks(const Fabric& fabric, const Fault& fault);
 
 /**
  * @ingroup gpu-rdma
- * Breaks, slows and repairs links during a run, and has the fabric route around what is down.
+ * Breaks, slows and repairs links, switches and GPUs during a run, and has the fabric route around
+ * what is down.
  */
 class FaultInjector : public Object
 {
@@ -42,7 +51,11 @@ class FaultInjector : public Object
     void Schedule(const Fabric& fabric, const Fault& fault) const;
 
   private:
+    using Outages = std::map<const Link*, std::set<std::pair<uint32_t, uint32_t>>>;
+
     Time m_rerouteDelay;
+    /// Why each link is down: the two nodes of each such fault. It outlives the injector.
+    std::shared_ptr<Outages> m_outages{std::make_shared<Outages>()};
 };
 
 } // namespace ns3::rdma

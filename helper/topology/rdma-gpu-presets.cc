@@ -42,27 +42,46 @@ constexpr FittedCosts BLACKWELL{"Blackwell", 698, 35.6, 0.939, 1, 8.48, 1.07, 1.
 
 // clang-format on
 
+/// What a model's kernels reach on a kind of GPU. utils/compare-training --fit gives these.
+struct FittedKernels
+{
+    double matrix; ///< Shares of the peak, as are the next three.
+    double fp8;    ///< Zero if it has no such arithmetic.
+    double attention;
+    double memory;
+    double expert; ///< Microseconds.
+};
+
+constexpr FittedKernels A100_KERNELS{0.8, 0, 0.65, 0.7, 100};
+constexpr FittedKernels H100_KERNELS{0.7, 0.6, 0.55, 0.7, 100};
+constexpr FittedKernels B200_KERNELS{0.7, 0.6, 0.55, 0.7, 100};
+constexpr FittedKernels GB200_KERNELS{0.7, 0.6, 0.55, 0.7, 100};
+
 /// What its maker publishes.
 struct Datasheet
 {
     const char* name;
     const FittedCosts& costs;
+    const FittedKernels& kernels;
     double nvLinkShare; ///< Of the links that the costs were fitted on.
     double nic;         ///< GB/s, as is the next.
     double memory;
     double teraflops; ///< Dense, in 16 bits.
+    uint64_t gibibytes;
+    uint32_t multiprocessors;
     uint32_t gpusPerServer;
     uint32_t serversPerDomain;
 };
 
 /// In the order of GpuPreset.
-constexpr std::array<Datasheet, 6> PRESETS{{
-    {"a100", AMPERE, 1, 25, 1555, 312, 8, 1},
-    {"h100", HOPPER, 1, 50, 3350, 989, 8, 1},
-    {"b200", BLACKWELL, 1, 50, 8000, 2250, 8, 1},
-    {"h200", HOPPER, 1, 50, 4800, 989, 8, 1},
-    {"h800", HOPPER, 8.0 / 18, 50, 3350, 989, 8, 1},
-    {"gb200", BLACKWELL, 1, 50, 8000, 2500, 4, 18},
+constexpr std::array<Datasheet, 7> PRESETS{{
+    {"a100", AMPERE, A100_KERNELS, 1, 25, 1555, 312, 40, 108, 8, 1},
+    {"h100", HOPPER, H100_KERNELS, 1, 50, 3350, 989, 80, 132, 8, 1},
+    {"b200", BLACKWELL, B200_KERNELS, 1, 50, 8000, 2250, 180, 148, 8, 1},
+    {"h200", HOPPER, H100_KERNELS, 1, 50, 4800, 989, 141, 132, 8, 1},
+    {"h800", HOPPER, H100_KERNELS, 8.0 / 18, 50, 3350, 989, 80, 132, 8, 1},
+    {"gb200", BLACKWELL, GB200_KERNELS, 1, 50, 8000, 2500, 186, 148, 4, 18},
+    {"a100-80gb", AMPERE, A100_KERNELS, 1, 25, 2039, 312, 80, 108, 8, 1},
 }};
 
 DataRate
@@ -89,6 +108,7 @@ GetServerProfile(GpuPreset preset)
 {
     const Datasheet& sheet = PRESETS.at(static_cast<std::size_t>(preset));
     const FittedCosts& costs = sheet.costs;
+    const FittedKernels& kernels = sheet.kernels;
     const auto rate = [](double gigabytes) { return Create<DataRateValue>(ToRate(gigabytes)); };
     const auto time = [](double microseconds) {
         return Create<TimeValue>(NanoSeconds(std::llround(1000 * microseconds)));
@@ -114,6 +134,14 @@ GetServerProfile(GpuPreset preset)
              {"CopyRate", rate(sheet.memory / 2)},
              {"MemoryRate", rate(sheet.memory)},
              {"PeakFlops", Create<DoubleValue>(1e12 * sheet.teraflops)},
+             {"PeakFp8Flops", Create<DoubleValue>(kernels.fp8 > 0 ? 2e12 * sheet.teraflops : 0)},
+             {"Multiprocessors", Create<UintegerValue>(sheet.multiprocessors)},
+             {"MemorySize", Create<UintegerValue>(sheet.gibibytes << 30)},
+             {"MatrixEfficiency", Create<DoubleValue>(kernels.matrix)},
+             {"Fp8Efficiency", Create<DoubleValue>(kernels.fp8 > 0 ? kernels.fp8 : kernels.matrix)},
+             {"AttentionEfficiency", Create<DoubleValue>(kernels.attention)},
+             {"MemoryEfficiency", Create<DoubleValue>(kernels.memory)},
+             {"ExpertTime", time(kernels.expert)},
              {"SliceSize", Create<UintegerValue>(512 << 10)}},
             sheet.gpusPerServer,
             sheet.serversPerDomain};

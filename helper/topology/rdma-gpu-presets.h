@@ -23,6 +23,7 @@ enum class GpuPreset : uint8_t
     H200,
     H800,
     GB200,
+    A100_80GB,
 };
 
 /// What a preset stands for. doc/gpu-clusters.rst says where the numbers come from.

@@ -123,6 +123,19 @@ RdmaHelper::UseInfiniBand()
     SetCongestionControl("ns3::rdma::InfiniBandCc");
 }
 
+RdmaHelper
+RdmaHelper::MakeForSharedNics() const
+{
+    RdmaHelper helper = *this;
+    helper.SetEgressMarker("ns3::rdma::NoMarker");
+    if (m_flowControl.GetTypeId() == NoFlowControl::GetTypeId())
+    {
+        helper.SetFlowControl("ns3::rdma::Pfc");
+    }
+    helper.SetLinkAttribute("LossRate", DoubleValue(0));
+    return helper;
+}
+
 void
 RdmaHelper::SetNicAttribute(const std::string& name, const AttributeValue& value)
 {

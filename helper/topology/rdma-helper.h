@@ -143,6 +143,9 @@ class RdmaHelper
     /// Joins two hosts or switches by a new link. @return The new ports of `a` and `b`.
     NetDeviceContainer Connect(const Ptr<Node>& a, const Ptr<Node>& b) const;
 
+    /// @return One for a NIC that hosts share, and their links to it, which lose and mark nothing.
+    RdmaHelper MakeForSharedNics() const;
+
   private:
     static void CheckIsNoBalancer(const std::string& type);
     void InstallSwitches(const NodeContainer& nodes, const ObjectFactory& factory) const;

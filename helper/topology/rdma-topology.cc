@@ -80,6 +80,24 @@ Topology::AddNvSwitches(uint64_t count)
     return AddNodes(count, Role::NV_SWITCH);
 }
 
+uint32_t
+Topology::AddSharedNics(uint64_t count)
+{
+    return AddNodes(count, Role::SHARED_NIC);
+}
+
+uint32_t
+Topology::AddGateways(uint64_t count)
+{
+    return AddNodes(count, Role::GATEWAY);
+}
+
+Topology::Role
+Topology::GetRole(uint32_t number) const
+{
+    return m_roles.at(number);
+}
+
 void
 Topology::SetGpuSettings(GpuSettings settings)
 {
@@ -139,7 +157,8 @@ Topology::AddLink(const TopologyLink& link)
 void
 Topology::SetBufferSize(uint32_t number, uint64_t bytes)
 {
-    if (number >= GetNodeCount() || m_roles[number] != Role::SWITCH || bytes == 0)
+    if (number >= GetNodeCount() || m_roles[number] == Role::HOST ||
+        m_roles[number] == Role::NV_SWITCH || bytes == 0)
     {
         throw SetupError("node ",
                          number,
@@ -195,6 +214,7 @@ Topology::CheckHost(uint64_t number) const
 Fabric
 Topology::Install(const RdmaHelper& network) const
 {
+    const RdmaHelper inServer = network.MakeForSharedNics();
     NodeContainer nodes;
     for (const uint32_t process : CutTopology(*this, Processes::GetCount()))
     {
@@ -216,7 +236,8 @@ Topology::Install(const RdmaHelper& network) const
         }
         else
         {
-            network.InstallSwitches(nodes.Get(number));
+            (m_roles[number] == Role::SHARED_NIC ? inServer : network)
+                .InstallSwitches(nodes.Get(number));
         }
     }
     for (const auto& [number, bytes] : m_bufferSizes)
@@ -227,8 +248,12 @@ Topology::Install(const RdmaHelper& network) const
     }
     for (const TopologyLink& link : m_links)
     {
-        const Ptr<Channel> channel =
-            network.Connect(nodes.Get(link.a), nodes.Get(link.b)).Get(0)->GetChannel();
+        const bool isInServer = std::min(m_roles[link.a], m_roles[link.b]) == Role::HOST &&
+                                std::max(m_roles[link.a], m_roles[link.b]) == Role::SHARED_NIC;
+        const Ptr<Channel> channel = (isInServer ? inServer : network)
+                                         .Connect(nodes.Get(link.a), nodes.Get(link.b))
+                                         .Get(0)
+                                         ->GetChannel();
         channel->SetAttribute("DataRate", DataRateValue(link.rate));
         channel->SetAttribute("Delay", TimeValue(link.delay));
         if (link.lossRate)

@@ -38,6 +38,15 @@ struct TopologyLink
 class Topology
 {
   public:
+    enum class Role : uint8_t
+    {
+        HOST,
+        SWITCH,
+        NV_SWITCH,
+        SHARED_NIC,
+        GATEWAY,
+    };
+
     static constexpr uint64_t MAX_NODES = 1 << 18;
     static constexpr uint64_t MAX_LINKS = 1 << 20;
 
@@ -52,6 +61,13 @@ class Topology
 
     /// @return The number of the first new NVSwitch. Its links are NVLinks.
     uint32_t AddNvSwitches(uint64_t count);
+
+    /// @return The number of the first new NIC for several hosts: a switch that holds their frames
+    /// back, and neither marks nor drops them.
+    uint32_t AddSharedNics(uint64_t count);
+
+    /// @return The number of the first of some switches that join sites, one for each in order.
+    uint32_t AddGateways(uint64_t count);
 
     void AddLink(const TopologyLink& link);
 
@@ -72,6 +88,7 @@ class Topology
 
     bool IsNvLink(const TopologyLink& link) const;
 
+    Role GetRole(uint32_t number) const;
     uint32_t GetNodeCount() const;
     /// @return The numbers of the hosts, in order.
     const std::vector<uint32_t>& GetHosts() const;
@@ -84,13 +101,6 @@ class Topology
     Fabric Install(const RdmaHelper& network) const;
 
   private:
-    enum class Role : uint8_t
-    {
-        HOST,
-        SWITCH,
-        NV_SWITCH,
-    };
-
     uint32_t AddNodes(uint64_t count, Role role);
 
     std::vector<Role> m_roles;

@@ -12,6 +12,9 @@
 #include "ns3/rdma-job-rank.h"
 #include "ns3/rdma-job-replay.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-result-text.h"
+
+#include <iostream>
 
 namespace ns3::rdma
 {
@@ -31,6 +34,35 @@ WithinJob(const std::string& name, Function function)
     {
         throw SetupError("job \"", name, "\": ", error.what());
     }
+}
+
+/// Refuses a precision that a GPU lacks. @return A warning if the model does not fit one.
+std::string
+CheckModel(const JobPlan& plan, const ApplicationContainer& ranks)
+{
+    std::pair<uint64_t, uint64_t> worst{0, 0};
+    for (uint32_t rank = 0; rank < ranks.GetN(); ++rank)
+    {
+        const std::optional<ModelShare>& share = plan.GetGraph(rank).GetModelShare();
+        const Gpu& gpu = *Gpu::Of(ranks.Get(rank)->GetNode());
+        if (share && gpu.GetPeakFlops(share->precision) == 0)
+        {
+            throw SetupError(
+                "precision fp8 needs a GPU that has it, such as an h100; bf16 would fit");
+        }
+        if (share && share->memoryBytes > gpu.memoryBytes)
+        {
+            worst = std::max(worst, {share->memoryBytes, gpu.memoryBytes});
+        }
+    }
+    return worst.first == 0
+               ? ""
+               : Concat(
+                     "its layout does not fit: it needs ",
+                     (worst.first + (1 << 30) - 1) >> 30,
+                     " GiB of memory on a GPU that has ",
+                     worst.second >> 30,
+                     " GiB; try sharding, recompute, more parallelism or a smaller microBatchSize");
 }
 
 } // namespace
@@ -360,6 +392,12 @@ JobHelper::Install(const NodeContainer& hosts) const
                     directories.size() == 1 ? FindReach(*directory) : Reach());
         BuildCircuits(*plan, *directory);
         Processes::SetUpTogether([&] { RequireMemory(rdma::ListMemoryUses(*plan, site)); });
+        if (const std::string warning = CheckModel(*plan, ranks);
+            !warning.empty() && Processes::GetOwn() == 0)
+        {
+            std::clog << "gpu-rdma: warning: job \"" << FormatPrintable(GetName())
+                      << "\": " << warning << "\n";
+        }
         AssignStreams(ranks, GetFirstJobStream(plan->GetSettings().messaging.job));
         return ranks;
     });

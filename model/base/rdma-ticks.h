@@ -38,7 +38,7 @@ GetNowTicks()
 inline Tick
 GetTicksPerSecond()
 {
-    return Seconds(1).GetTimeStep();
+    return Time::FromInteger(1, Time::S).GetTimeStep();
 }
 
 } // namespace ns3::rdma

@@ -46,7 +46,9 @@ FederatedWorker::Join(const std::shared_ptr<FederationPlan>& plan, uint32_t part
     m_party = party;
     WorkerMesh::Client& client = *this;
     m_mesh.emplace(GetNode(), *plan, party, worker, client);
-    m_gpu.emplace(GetNode(), 0, [this](uint32_t /* task */) { WakeUpAt(GetNowTicks()); });
+    m_gpu.emplace(GetNode(), 0, [this](uint32_t /* task */, Tick /* late */) {
+        WakeUpAt(GetNowTicks());
+    });
     if (worker > 0)
     {
         return;

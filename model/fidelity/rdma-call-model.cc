@@ -160,7 +160,8 @@ CallModel::MakeFootprint(Estimate& estimate)
         {
             Courier& courier = *directory.ranks[from].courier;
             const uint32_t next = isFirst ? courier.FindNext(envelope) : envelope.peer;
-            const std::vector<const Trail*> trails = ListTrails(courier, next, envelope.circuit);
+            const std::vector<const Trail*> trails =
+                ListTrails(courier, next, envelope.circuit, m_fabric);
             for (const Trail* trail : trails)
             {
                 const uint64_t bytes = traffic.bytes / traffic.messages / trails.size();

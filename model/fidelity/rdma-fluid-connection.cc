@@ -97,6 +97,12 @@ FluidConnection::SetRateLimit(DataRate limit)
     }
 }
 
+const QueuePair*
+FluidConnection::GetQueuePair() const
+{
+    return m_verbs->GetQueuePair();
+}
+
 void
 FluidConnection::Quiesce()
 {

@@ -34,6 +34,7 @@ class FluidConnection : public Connection, private Activity
     void Post(const WorkRequest& request) override;
     void Close() override;
     void Quiesce() override;
+    const QueuePair* GetQueuePair() const override;
     void SetRateLimit(DataRate limit) override;
     const TransportCounters& GetCounters() const override;
 

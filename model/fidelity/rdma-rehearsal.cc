@@ -223,7 +223,7 @@ Rehearsal::GetWay(uint32_t from, uint32_t to, uint32_t circuit)
         line = &m_lines.emplace_back();
     }
     const std::vector<const Trail*> trails =
-        ListTrails(*m_directory.ranks[from].courier, to, circuit);
+        ListTrails(*m_directory.ranks[from].courier, to, circuit, m_fabric);
     const Trail* longest =
         *std::max_element(trails.begin(), trails.end(), [](const Trail* a, const Trail* b) {
             return a->GetAnswerTicks() < b->GetAnswerTicks();
@@ -483,12 +483,25 @@ GetCircuitScale(uint32_t circuit, const Group& group)
 }
 
 std::vector<const Trail*>
-ListTrails(Courier& courier, uint32_t next, uint32_t circuit)
+ListTrails(Courier& courier, uint32_t next, uint32_t circuit, FluidFabric& fabric)
 {
     std::vector<const Trail*> trails;
     for (const Ptr<Connection>& connection : courier.GetConnections(next, circuit))
     {
-        trails.push_back(&dynamic_cast<FluidConnection&>(*connection).GetTrail());
+        if (!fabric.IsIdeal())
+        {
+            trails.push_back(&dynamic_cast<FluidConnection&>(*connection).GetTrail());
+            continue;
+        }
+        std::optional<Trail>& trail = fabric.GetTrailOf(PeekPointer(connection));
+        if (!trail)
+        {
+            trail = fabric.FindTrail(courier.GetNic(),
+                                     connection->GetQueuePair()->MakeHeader(),
+                                     courier.GetStripe(next, trails.size()),
+                                     true);
+        }
+        trails.push_back(&*trail);
     }
     return trails;
 }

@@ -34,7 +34,10 @@ std::optional<Rehearsed> Rehearse(const CallSpec& spec,
 double GetCircuitScale(uint32_t circuit, const Group& group);
 
 /// @return The ways of a Courier's connections to the next rank.
-std::vector<const Trail*> ListTrails(Courier& courier, uint32_t next, uint32_t circuit);
+std::vector<const Trail*> ListTrails(Courier& courier,
+                                     uint32_t next,
+                                     uint32_t circuit,
+                                     FluidFabric& fabric);
 
 } // namespace ns3::rdma
 

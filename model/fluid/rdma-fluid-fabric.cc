@@ -85,6 +85,18 @@ FluidFabric::FluidFabric(std::function<void(const Link&)> onChange)
 {
 }
 
+bool
+FluidFabric::IsIdeal() const
+{
+    return !m_onChange;
+}
+
+std::optional<Trail>&
+FluidFabric::GetTrailOf(const void* connection)
+{
+    return m_trails[connection];
+}
+
 FluidNetwork&
 FluidFabric::GetNetwork()
 {
@@ -107,7 +119,7 @@ FluidFabric::Find(const Port& port)
                               dynamic_cast<const NvSwitch*>(port.GetPeer().GetOwner()) != nullptr;
         m_links.push_back({&port, 0, isNvLink});
         Read(entry->second);
-        if (!m_numbers.contains(&port.GetPeer()))
+        if (!IsIdeal() && !m_numbers.contains(&port.GetPeer()))
         {
             port.GetLink()->TraceConnectWithoutContext("Change",
                                                        MakeCallback(&FluidFabric::OnChange, this));
@@ -127,8 +139,11 @@ FluidFabric::Read(uint32_t link)
 {
     Entry& entry = m_links[link];
     const Port& port = *entry.port;
+    const uint64_t rate = IsIdeal() && !port.GetPastRates().empty()
+                              ? port.GetPastRates().front().bitsPerSecond
+                              : port.GetBitRate();
     const double capacity =
-        static_cast<double>(port.GetBitRate()) / 8 / static_cast<double>(GetTicksPerSecond());
+        static_cast<double>(rate) / 8 / static_cast<double>(GetTicksPerSecond());
     if (std::exchange(entry.capacity, capacity) == capacity)
     {
         return;
@@ -139,6 +154,11 @@ FluidFabric::Read(uint32_t link)
                     !entry.isNvLink};
     m_network.SetLink(link, rules);
     rules.isCongestible = !entry.isNvLink && port.GetSource() == nullptr;
+    if (IsIdeal() && port.GetSource() == nullptr && port.GetPeer().GetSource() == nullptr)
+    {
+        constexpr double AMPLE = 1e6;
+        rules.capacity *= AMPLE;
+    }
     m_emptyNetwork.SetLink(link, rules);
 }
 

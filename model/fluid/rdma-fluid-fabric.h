@@ -11,6 +11,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
+#include <map>
 
 namespace ns3::rdma
 {
@@ -39,6 +40,15 @@ class FluidFabric
   public:
     /// @param onChange Called when one of those links has changed. Refresh() must follow.
     explicit FluidFabric(std::function<void(const Link&)> onChange);
+
+    /// An ideal one, to compare a run with: its links have their first rates, and those between
+    /// switches hold nothing back.
+    FluidFabric() = default;
+
+    bool IsIdeal() const;
+
+    /// @return Room for the trail of a connection that keeps none itself.
+    std::optional<Trail>& GetTrailOf(const void* connection);
 
     /// The fluids of the run.
     FluidNetwork& GetNetwork();
@@ -86,6 +96,7 @@ class FluidFabric
     std::function<void(const Link&)> m_onChange;
     boost::unordered_flat_map<const Port*, uint32_t> m_numbers;
     std::vector<Entry> m_links;
+    std::map<const void*, std::optional<Trail>> m_trails;
     FluidNetwork m_network;
     FluidNetwork m_emptyNetwork;
     uint32_t m_epoch{1};

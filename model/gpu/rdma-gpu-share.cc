@@ -8,10 +8,25 @@
 #include "ns3/rdma-hot-memory.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace ns3::rdma
 {
+
+namespace
+{
+
+/// The cap keeps long tasks from overflowing the clock.
+Tick
+Lengthen(Tick duration, double factor)
+{
+    constexpr double LONGEST = 0x1p61;
+    return factor == 1 ? duration
+                       : std::llround(std::min(static_cast<double>(duration) * factor, LONGEST));
+}
+
+} // namespace
 
 TimeSlicer::TimeSlicer(const Ptr<Node>& host)
 {
@@ -27,6 +42,35 @@ TimeSlicer::Advance(Tick now)
         m_served += time / m_busyShares;
         m_remainder = time % m_busyShares;
     }
+}
+
+void
+TimeSlicer::Stretch(double ratio, const GpuShare* share)
+{
+    if (m_work.empty())
+    {
+        return;
+    }
+    Advance(GetNowTicks());
+    for (auto old = std::exchange(m_work, {}); !old.empty();)
+    {
+        auto entry = old.extract(old.begin());
+        if (Work& work = entry.mapped(); share == nullptr || (work.share == share && work.yields))
+        {
+            const Tick left = std::max<Tick>(0, entry.key() - m_served);
+            const Tick change = Lengthen(left, ratio) - left;
+            entry.key() += change;
+            work.healthyEnd += share != nullptr ? Lengthen(change, 1 / m_slowdown) : 0;
+        }
+        m_work.insert(std::move(entry));
+    }
+    SetTimer();
+}
+
+void
+TimeSlicer::SetSlowdown(double factor)
+{
+    Stretch(factor / std::exchange(m_slowdown, factor), nullptr);
 }
 
 void
@@ -54,17 +98,18 @@ TimeSlicer::EndDue(Tick now)
         {
             work.share->SetBusy(false);
         }
-        work.share->m_onEnd(work.task);
+        work.share->m_onEnd(work.task, now - work.healthyEnd);
     }
     SetTimer();
 }
 
-GpuShare::GpuShare(const Ptr<Node>& host, uint32_t gpu, std::function<void(uint32_t task)> onEnd)
+GpuShare::GpuShare(const Ptr<Node>& host, uint32_t gpu, EndHandler onEnd)
     : m_onEnd(std::move(onEnd))
 {
     std::weak_ptr<TimeSlicer>& slicer = Gpu::Of(host)->m_slicers[gpu];
     m_slicer = slicer.expired() ? std::make_shared<TimeSlicer>(host) : slicer.lock();
     slicer = m_slicer;
+    m_slicer->m_slowdown = Gpu::Of(host)->m_slowdown;
 }
 
 GpuShare::~GpuShare()
@@ -83,15 +128,27 @@ GpuShare::SetBusy(bool busy)
 }
 
 void
-GpuShare::Start(uint32_t task, Tick duration)
+GpuShare::Start(uint32_t task, Tick duration, bool yields)
 {
+    const Tick healthy = Lengthen(duration, yields ? m_hindrance : 1);
     m_slicer->Advance(GetNowTicks());
     if (m_tasks++ == 0)
     {
         SetBusy(true);
     }
-    m_slicer->m_work.emplace(m_slicer->m_served + duration, TimeSlicer::Work{this, task});
+    m_slicer->m_work.emplace(m_slicer->m_served + Lengthen(healthy, m_slicer->m_slowdown),
+                             TimeSlicer::Work{this, task, yields, m_slicer->m_updated + healthy});
     m_slicer->SetTimer();
+}
+
+void
+GpuShare::SetHindrance(double factor)
+{
+    const double ratio = factor / std::exchange(m_hindrance, factor);
+    if (m_tasks > 0)
+    {
+        m_slicer->Stretch(ratio, this);
+    }
 }
 
 void

@@ -26,6 +26,9 @@ class TimeSlicer
   public:
     explicit TimeSlicer(const Ptr<Node>& host);
 
+    /// From now on all work takes so many times as long as on a healthy GPU.
+    void SetSlowdown(double factor);
+
   private:
     friend class GpuShare;
 
@@ -33,9 +36,13 @@ class TimeSlicer
     {
         GpuShare* share;
         uint32_t task;
+        bool yields;
+        Tick healthyEnd; ///< On a healthy GPU of its own.
     };
 
     void Advance(Tick now);
+    /// Multiplies the time that is left of all work, or of what yields in one share.
+    void Stretch(double ratio, const GpuShare* share);
     void SetTimer();
     void EndDue(Tick now);
 
@@ -43,6 +50,7 @@ class TimeSlicer
     Tick m_served{0};    ///< What a job that always computed would have had by then.
     Tick m_remainder{0}; ///< Time that is too short to deal out yet.
     uint32_t m_busyShares{0};
+    double m_slowdown{1};
     std::multimap<Tick, Work> m_work; ///< By the value of m_served at which it ends.
     NodeTimer m_timer;
 };
@@ -54,17 +62,23 @@ class TimeSlicer
 class GpuShare
 {
   public:
+    /// Takes a task that is over, and how much later that is than on a healthy GPU of its own.
+    using EndHandler = std::function<void(uint32_t task, Tick late)>;
+
     /**
      * @param gpu Which of the host's GPUs: a job's n-th rank on a host has the n-th.
-     * @param onEnd Takes a task that is over. It must not call this class.
+     * @param onEnd It must not call this class.
      */
-    GpuShare(const Ptr<Node>& host, uint32_t gpu, std::function<void(uint32_t task)> onEnd);
+    GpuShare(const Ptr<Node>& host, uint32_t gpu, EndHandler onEnd);
     GpuShare(const GpuShare&) = delete;
     GpuShare& operator=(const GpuShare&) = delete;
     ~GpuShare();
 
-    /// Starts a task that takes so long on a GPU of its own.
-    void Start(uint32_t task, Tick duration);
+    /// Starts a task that takes so long on a healthy GPU of its own.
+    void Start(uint32_t task, Tick duration, bool yields = false);
+
+    /// From now on its tasks that yield take so many times as long.
+    void SetHindrance(double factor);
 
     /// Drops all its tasks, and leaves their time to other jobs.
     void Stop();
@@ -85,7 +99,8 @@ class GpuShare
     void Forget();
 
     std::shared_ptr<TimeSlicer> m_slicer;
-    std::function<void(uint32_t task)> m_onEnd;
+    EndHandler m_onEnd;
+    double m_hindrance{1};
     uint32_t m_tasks{0};
     Tick m_wait{0};
     Tick m_lagAtStart{0};

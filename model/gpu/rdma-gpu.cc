@@ -3,6 +3,8 @@
 
 #include "rdma-gpu.h"
 
+#include "rdma-gpu-share.h"
+
 #include "ns3/boolean.h"
 #include "ns3/double.h"
 #include "ns3/enum.h"
@@ -84,10 +86,79 @@ Gpu::AddProtocolAttributes(TypeId tid)
 }
 
 TypeId
+Gpu::AddArithmeticAttributes(TypeId tid)
+{
+    return tid
+        .AddAttribute("PeakFlops",
+                      "Operations per second, dense in 16 bits, for compute that gives its work "
+                      "and not its time. This default and the following are an H100's.",
+                      DoubleValue(989e12),
+                      MakeDoubleAccessor(&Gpu::peakFlops),
+                      MakeDoubleChecker<double>(1))
+        .AddAttribute("PeakFp8Flops",
+                      "The same in 8 bits; zero if it has no such arithmetic.",
+                      DoubleValue(1978e12),
+                      MakeDoubleAccessor(&Gpu::peakFp8Flops),
+                      MakeDoubleChecker<double>(0))
+        .AddAttribute("Multiprocessors",
+                      "How many share the tiles of a matrix product.",
+                      UintegerValue(132),
+                      MakeUintegerAccessor(&Gpu::multiprocessors),
+                      MakeUintegerChecker<uint32_t>(1))
+        .AddAttribute("MemoryRate",
+                      "How fast such compute reads and writes memory; zero for no limit.",
+                      DataRateValue(DataRate(8 * 3'350'000'000'000)),
+                      MakeDataRateAccessor(&Gpu::memoryRate),
+                      MakeDataRateChecker())
+        .AddAttribute("MemorySize",
+                      "Its bytes of memory. A model that needs more gets a warning.",
+                      UintegerValue(uint64_t{80} << 30),
+                      MakeUintegerAccessor(&Gpu::memoryBytes),
+                      MakeUintegerChecker<uint64_t>(1))
+        .AddAttribute("MatrixEfficiency",
+                      "The share of PeakFlops that a model's large matrix products reach.",
+                      DoubleValue(0.7),
+                      MakeDoubleAccessor(&Gpu::matrixEfficiency),
+                      MakeDoubleChecker<double>(0.001, 1))
+        .AddAttribute("Fp8Efficiency",
+                      "The same of PeakFp8Flops.",
+                      DoubleValue(0.6),
+                      MakeDoubleAccessor(&Gpu::fp8Efficiency),
+                      MakeDoubleChecker<double>(0.001, 1))
+        .AddAttribute("AttentionEfficiency",
+                      "The share of PeakFlops that fused attention reaches on long sequences.",
+                      DoubleValue(0.55),
+                      MakeDoubleAccessor(&Gpu::attentionEfficiency),
+                      MakeDoubleChecker<double>(0.001, 1))
+        .AddAttribute("MemoryEfficiency",
+                      "The share of MemoryRate that a model's kernels reach.",
+                      DoubleValue(0.7),
+                      MakeDoubleAccessor(&Gpu::memoryEfficiency),
+                      MakeDoubleChecker<double>(0.001, 1))
+        .AddAttribute("KernelTime",
+                      "What each of them takes besides.",
+                      StringValue("5us"),
+                      MakeTimeAccessor(&Gpu::kernelTime),
+                      MakeTimeChecker(Time(0), Seconds(1)))
+        .AddAttribute(
+            "ExpertTime",
+            "What a pass through a layer takes for each expert on the GPU, besides its arithmetic.",
+            StringValue("100us"),
+            MakeTimeAccessor(&Gpu::expertTime),
+            MakeTimeChecker(Time(0), Seconds(1)))
+        .AddAttribute("OverlapSlowdown",
+                      "A model's kernels take so many times as long while their rank is in a "
+                      "collective. The default gives NCCL an eighth of the multiprocessors.",
+                      DoubleValue(1.15),
+                      MakeDoubleAccessor(&Gpu::overlapSlowdown),
+                      MakeDoubleChecker<double>(1, MAX_SLOWDOWN));
+}
+
+TypeId
 Gpu::GetTypeId()
 {
     static TypeId tid =
-        AddProtocolAttributes(TypeId("ns3::rdma::Gpu").SetParent<Object>())
+        AddArithmeticAttributes(AddProtocolAttributes(TypeId("ns3::rdma::Gpu").SetParent<Object>()))
             .SetGroupName("GpuRdma")
             .AddConstructor<Gpu>()
             .AddAttribute("LaunchTime",
@@ -130,17 +201,11 @@ Gpu::GetTypeId()
                           UintegerValue(65536),
                           MakeUintegerAccessor(&Gpu::m_sliceBytes),
                           MakeUintegerChecker<uint64_t>(1))
-            .AddAttribute("PeakFlops",
-                          "Operations per second, for compute that gives its work and not its "
-                          "time. This default and the next are an H100's, dense in 16 bits.",
-                          DoubleValue(989e12),
-                          MakeDoubleAccessor(&Gpu::m_peakFlops),
-                          MakeDoubleChecker<double>(1))
-            .AddAttribute("MemoryRate",
-                          "How fast such compute reads and writes memory; zero for no limit.",
-                          DataRateValue(DataRate(8 * 3'350'000'000'000)),
-                          MakeDataRateAccessor(&Gpu::m_memoryRate),
-                          MakeDataRateChecker())
+            .AddAttribute("Slowdown",
+                          "All compute takes so many times as long. It may change during a run.",
+                          DoubleValue(1),
+                          MakeDoubleAccessor(&Gpu::SetSlowdown, &Gpu::GetSlowdown),
+                          MakeDoubleChecker<double>(1, MAX_SLOWDOWN))
             .AddAttribute("RailRelay",
                           "Whether a message for another rail of another server first crosses "
                           "NVLink to the GPU on that rail, as with NCCL's PXN. One that has no "
@@ -245,10 +310,28 @@ Gpu::RelaysAcrossRails() const
 }
 
 double
-Gpu::GetRooflineSeconds(double flops, double memoryBytes) const
+Gpu::GetRooflineSeconds(double flops, double bytes) const
 {
-    const auto rate = static_cast<double>(m_memoryRate.GetBitRate());
-    return std::max(flops / m_peakFlops, rate > 0 ? 8 * memoryBytes / rate : 0);
+    return std::max(flops / peakFlops, GetMemorySeconds(bytes));
+}
+
+void
+Gpu::SetSlowdown(double factor)
+{
+    m_slowdown = factor;
+    for (const auto& [number, known] : m_slicers)
+    {
+        if (const std::shared_ptr<TimeSlicer> slicer = known.lock())
+        {
+            slicer->SetSlowdown(factor);
+        }
+    }
+}
+
+double
+Gpu::GetSlowdown() const
+{
+    return m_slowdown;
 }
 
 Gpu::Generation

@@ -9,6 +9,7 @@
 #include "ns3/data-rate.h"
 #include "ns3/node.h"
 #include "ns3/object.h"
+#include "ns3/rdma-gpu-arithmetic.h"
 #include "ns3/rdma-serial-resource.h"
 #include "ns3/rdma-ticks.h"
 
@@ -26,10 +27,10 @@ using GpuSettings = std::map<std::string, Ptr<const AttributeValue>>;
 
 /**
  * @ingroup gpu-rdma
- * What a host spends on collectives besides the network. It is aggregated to the node, and all
- * ranks there share it. By default only copies between ranks cost time.
+ * What a host computes with, and spends on collectives besides the network. It is aggregated to the
+ * node, and all ranks there share it. By default only copies between ranks cost time.
  */
-class Gpu : public Object
+class Gpu : public Object, public GpuArithmetic
 {
   public:
     /// It decides which of NCCL's tables apply.
@@ -40,6 +41,8 @@ class Gpu : public Object
         HOPPER,
         BLACKWELL,
     };
+
+    static constexpr double MAX_SLOWDOWN = 1000;
 
     static TypeId GetTypeId();
 
@@ -73,7 +76,7 @@ class Gpu : public Object
     Tick GetProxyTime(Protocol protocol) const;
 
     /// @return The time of work that its arithmetic or its memory bounds.
-    double GetRooflineSeconds(double flops, double memoryBytes) const;
+    double GetRooflineSeconds(double flops, double bytes) const;
 
     /**
      * Takes a turn at reducing.
@@ -89,6 +92,9 @@ class Gpu : public Object
     friend class GpuShare;
 
     static TypeId AddProtocolAttributes(TypeId tid);
+    static TypeId AddArithmeticAttributes(TypeId tid);
+    void SetSlowdown(double factor);
+    double GetSlowdown() const;
 
     Time m_launchTime;
     Time m_stepTime;
@@ -105,8 +111,7 @@ class Gpu : public Object
     Time m_copyLatency;
     DataRate m_reduceRate;
     DataRate m_copyRate;
-    DataRate m_memoryRate;
-    double m_peakFlops{1};
+    double m_slowdown{1};
     uint64_t m_sliceBytes{0};
     double m_nicShare{1};
     bool m_railRelay{false};

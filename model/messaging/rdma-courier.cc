@@ -194,6 +194,12 @@ Courier::GetConnections(uint32_t next, uint32_t circuit)
     return GetRoute(next, circuit).connections;
 }
 
+uint8_t
+Courier::GetStripe(uint32_t next, uint32_t connection) const
+{
+    return IsNear(next) ? connection : m_options.port.value_or(connection);
+}
+
 void
 Courier::OnCopied(const Envelope& envelope, Tick /* now */)
 {
@@ -234,7 +240,7 @@ Courier::GetRoute(uint32_t next, uint32_t circuit)
         const uint32_t index = m_rank * count + i;
         const uint64_t pathKey = HashPair(HashPair(m_options.job, next),
                                           uint64_t{m_options.port.value_or(0)} << 32 | index);
-        const auto stripe = static_cast<uint8_t>(i);
+        const uint8_t stripe = GetStripe(next, i);
         const auto handler = [&route, next, i](const WorkCompletion& completion) {
             route.courier->OnCompletion(next, route, i, completion);
         };
@@ -246,11 +252,7 @@ Courier::GetRoute(uint32_t next, uint32_t circuit)
                                        {std::nullopt, nullptr, std::nullopt, std::nullopt, stripe},
                                        handler)
                    : m_transport->Connect({peer.node, number, 0},
-                                          {std::nullopt,
-                                           m_meter,
-                                           pathKey,
-                                           std::nullopt,
-                                           m_options.port.value_or(stripe)},
+                                          {std::nullopt, m_meter, pathKey, std::nullopt, stripe},
                                           handler));
     }
     if (count > 1)

@@ -76,6 +76,9 @@ class Courier
     /// @return The connections to such a rank, which are made on first use.
     const std::vector<Ptr<Connection>>& GetConnections(uint32_t next, uint32_t circuit);
 
+    /// @return The stripe of the n-th of those.
+    uint8_t GetStripe(uint32_t next, uint32_t connection) const;
+
     /**
      * Before the run, sets a circuit aside: a connection that carries only the envelopes that name
      * it, so that switches can tell its packets.

@@ -47,6 +47,7 @@ GetFormKey(uint32_t line, const CollectiveTask& task)
                       call.bytes,
                       call.root,
                       call.isBuffered,
+                      task.dimension,
                       call.sizes,
                       DescribeWishes(task) +
                           (task.algorithm.IsTypeIdSet() ? Concat(task.algorithm) : ""));
@@ -133,6 +134,14 @@ JobPlan::Matcher::GetNotes(const TaskGraph& graph)
             {
                 add(*message->peer);
             }
+        }
+        else if (const auto& compute = std::get<ComputeTask>(graph.GetTask(step));
+                 compute.durations.size() > 1)
+        {
+            std::vector<Time> times = compute.durations;
+            const auto median = times.begin() + static_cast<std::ptrdiff_t>(times.size() - 1) / 2;
+            std::nth_element(times.begin(), median, times.end());
+            m_plan.m_usualTimes[&compute] = median->GetTimeStep();
         }
     }
     return notes;
@@ -223,6 +232,7 @@ JobPlan::Matcher::WriteScript(const TaskGraph& graph,
     script.places.assign(graph.GetSize(), {NO_CALL, 0});
     std::map<std::pair<uint32_t, uint64_t>, uint32_t> lines;
     std::map<decltype(GetFormKey(0, {})), uint32_t> forms;
+    std::map<const CollectiveTask*, uint32_t> formOfTask;
     for (uint32_t step = 0; step < graph.GetSize(); ++step)
     {
         const auto* task = std::get_if<CollectiveTask>(&graph.GetTask(step));
@@ -241,17 +251,26 @@ JobPlan::Matcher::WriteScript(const TaskGraph& graph,
         const auto [number, isNewLine] = lines.try_emplace({source, call.matchKey}, lines.size());
         Line& line = isNewLine ? script.lines.emplace_back(Line{source, call.matchKey, isSend})
                                : script.lines[number->second];
-        const auto [form, isNewForm] =
-            forms.try_emplace(GetFormKey(number->second, call), line.forms.size());
-        if (isNewForm)
+        // A task that is repeated may have sizes that are slow to compare.
+        const auto repeated = formOfTask.find(&call);
+        const uint32_t form =
+            repeated != formOfTask.end()
+                ? repeated->second
+                : forms.try_emplace(GetFormKey(number->second, call), line.forms.size())
+                      .first->second;
+        if (!call.call.sizes.empty())
+        {
+            formOfTask.emplace(&call, form);
+        }
+        if (form == line.forms.size())
         {
             line.forms.push_back(
                 {isSend ? &m_plan.m_messageCalls.emplace_back(send) : task, step, 0});
         }
-        ++line.forms[form->second].calls;
+        ++line.forms[form].calls;
         script.places[step] = {number->second, line.steps.size()};
         line.steps.push_back(step);
-        line.formOfStep.push_back(form->second);
+        line.formOfStep.push_back(form);
     }
     return script;
 }

@@ -141,6 +141,12 @@ JobPlan::GetForms() const
     return m_forms;
 }
 
+Tick
+JobPlan::GetUsualTime(const ComputeTask& compute) const
+{
+    return m_usualTimes.at(&compute);
+}
+
 double
 JobPlan::GetBusBytes(uint32_t rank) const
 {

@@ -98,6 +98,9 @@ class JobPlan
     const Group& GetGroup(const CallForm& form) const;
     const std::vector<CallForm>& GetForms() const;
 
+    /// @return The median of a task that has a time for each rank.
+    Tick GetUsualTime(const ComputeTask& compute) const;
+
     /// @return About what a rank sends in an iteration.
     double GetBusBytes(uint32_t rank) const;
 
@@ -168,6 +171,7 @@ class JobPlan
     RankLists m_members; ///< By group.
     std::vector<Group> m_groups;
     std::deque<Tuning> m_tunings;
+    std::map<const ComputeTask*, Tick> m_usualTimes;
 };
 
 } // namespace ns3::rdma

@@ -80,12 +80,16 @@ JobRank::Join(std::shared_ptr<const JobPlan> plan,
     m_replay = replay;
     m_rank = rank;
     m_graph = &m_plan->GetGraph(rank);
+    m_hasKernels = m_graph->HasKernels();
     AddNic(GetNode(), directory);
+    m_device = &GetCourier().GetGpu();
     // Its timer is bound before this rank's, so all tasks that end at an instant are known then.
-    m_gpu = std::make_unique<GpuShare>(
-        GetNode(),
-        rank - directory->firstRankOfNode.at(GetNode()->GetId()),
-        [this](uint32_t task) { Schedule(task, Turn::END, GetNowTicks()); });
+    m_gpu = std::make_unique<GpuShare>(GetNode(),
+                                       rank - directory->firstRankOfNode.at(GetNode()->GetId()),
+                                       [this](uint32_t task, Tick late) {
+                                           m_running[task].excess += late;
+                                           Schedule(task, Turn::END, GetNowTicks());
+                                       });
 }
 
 void
@@ -139,6 +143,12 @@ uint32_t
 JobRank::GetRank() const
 {
     return m_rank;
+}
+
+Messenger*
+JobRank::GetMessenger(uint32_t nic) const
+{
+    return nic < m_nics.size() ? &m_nics[nic]->GetMessenger() : nullptr;
 }
 
 void
@@ -233,16 +243,9 @@ JobRank::StartIteration(Tick now)
 }
 
 Tick
-JobRank::DrawDuration(const ComputeTask& compute, uint32_t task)
+JobRank::DrawJitter(const ComputeTask& compute, uint32_t task)
 {
     double extra = compute.jitter.IsZero() ? 0 : m_jitter->GetValue() * compute.jitter.GetDouble();
-    if (compute.flops > 0 || compute.memoryBytes > 0)
-    {
-        extra +=
-            std::min(GetCourier().GetGpu().GetRooflineSeconds(compute.flops, compute.memoryBytes),
-                     Days(MAX_RUN_DAYS).GetSeconds()) *
-            static_cast<double>(GetTicksPerSecond());
-    }
     if (!compute.hostJitter.IsZero())
     {
         // Ranks share no state, so those of one server agree on a draw by hashing.
@@ -252,8 +255,49 @@ JobRank::DrawDuration(const ComputeTask& compute, uint32_t task)
         extra += static_cast<double>(HashPair(HashPair(run, place), HashPair(m_iteration, task))) *
                  0x1p-64 * compute.hostJitter.GetDouble();
     }
-    return compute.durations[compute.durations.size() == 1 ? 0 : m_rank].GetTimeStep() +
-           std::llround(extra);
+    return std::llround(extra);
+}
+
+void
+JobRank::StartCompute(const ComputeTask& compute, TaskRecord& record)
+{
+    Tick duration = compute.durations[compute.durations.size() == 1 ? 0 : m_rank].GetTimeStep();
+    const Tick jitter = DrawJitter(compute, record.task);
+    record.excess = jitter + (compute.durations.size() > 1
+                                  ? std::max<Tick>(0, duration - m_plan->GetUsualTime(compute))
+                                  : 0);
+    if (compute.kernels || compute.flops > 0 || compute.memoryBytes > 0)
+    {
+        constexpr double MOST_SECONDS = MAX_RUN_DAYS * 86'400.0;
+        const double seconds =
+            (compute.kernels ? compute.kernels->GetSeconds(m_rank, *m_device) : 0) +
+            m_device->GetRooflineSeconds(compute.flops, compute.memoryBytes);
+        duration += std::llround(std::clamp(seconds, 0.0, MOST_SECONDS) *
+                                 static_cast<double>(GetTicksPerSecond()));
+    }
+    if (duration + jitter > 0)
+    {
+        m_gpu->Start(record.task, duration + jitter, compute.kernels != nullptr);
+    }
+    else
+    {
+        Schedule(record.task, Turn::END, record.start);
+    }
+}
+
+// A collective holds multiprocessors even while it waits. A send or a receive holds few.
+void
+JobRank::CountCollective(uint32_t task, int change)
+{
+    const auto* call = std::get_if<CollectiveTask>(&m_graph->GetTask(task));
+    if (call != nullptr && call->call.kind != CollectiveKind::SEND_RECEIVE)
+    {
+        m_openCollectives += change;
+        if (m_openCollectives == std::max(change, 0))
+        {
+            m_gpu->SetHindrance(change > 0 ? m_device->overlapSlowdown : 1);
+        }
+    }
 }
 
 std::optional<uint32_t>
@@ -329,7 +373,7 @@ void
 JobRank::StartTask(uint32_t task, Tick now)
 {
     const uint32_t call = m_plan->FindCall(m_rank, task);
-    const TaskRecord& record = m_running[task] = {m_rank, m_iteration, task, call, now, NEVER};
+    TaskRecord& record = m_running[task] = {m_rank, m_iteration, task, call, now, NEVER};
     if (!m_graph->GetFollowers(task).empty())
     {
         Schedule(task, Turn::LEAD, now);
@@ -337,11 +381,9 @@ JobRank::StartTask(uint32_t task, Tick now)
     m_taskStartTrace(record);
     if (!Communicates(record))
     {
-        const auto* compute = std::get_if<ComputeTask>(&m_graph->GetTask(task));
-        if (const Tick duration = compute != nullptr ? DrawDuration(*compute, task) : 0;
-            duration > 0)
+        if (const auto* compute = std::get_if<ComputeTask>(&m_graph->GetTask(task)))
         {
-            m_gpu->Start(task, duration);
+            StartCompute(*compute, record);
         }
         else
         {
@@ -353,7 +395,11 @@ JobRank::StartTask(uint32_t task, Tick now)
     {
         Plan([task](PhasePlanner& phases) { phases.OnEnter(task); });
     }
-    Schedule(task, Turn::LAUNCH, now + GetCourier().GetGpu().GetLaunchTime());
+    if (m_hasKernels)
+    {
+        CountCollective(task, 1);
+    }
+    Schedule(task, Turn::LAUNCH, now + m_device->GetLaunchTime());
 }
 
 void
@@ -426,7 +472,7 @@ JobRank::Receive(const std::optional<MessageMatcher::Match>& match)
 Tick
 JobRank::GetCopyEnd(const MessageTask& send) const
 {
-    const Gpu& gpu = GetCourier().GetGpu();
+    const Gpu& gpu = *m_device;
     const auto rate = static_cast<double>(gpu.GetCopyRate().GetBitRate());
     const Tick now = GetNowTicks();
     return (rate > 0 ? SerialResource().Take(send.bytes, rate, now) : now) + gpu.GetCopyLatency();
@@ -448,6 +494,10 @@ JobRank::EndTask(uint32_t task, Tick now)
     record.end = m_lastEnd = now;
     record.gpuWait = m_gpu->GetWait();
     m_taskEndTrace(record);
+    if (m_hasKernels && record.call != NO_CALL)
+    {
+        CountCollective(task, -1);
+    }
     if (!Communicates(record))
     {
         FreeStream(task, now);

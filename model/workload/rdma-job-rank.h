@@ -22,8 +22,10 @@ namespace ns3::rdma
 {
 
 class Courier;
+class Gpu;
 class GpuShare;
 class JobReplay;
+class Messenger;
 class PhasePlanner;
 class RankNic;
 
@@ -40,6 +42,9 @@ struct TaskRecord
     Tick end;               ///< NEVER when the task starts.
     Tick gpuWait{0};        ///< At the end: see GpuShare::GetWait().
     bool hasInvited{false}; ///< At the end: see Collective::HasInvited().
+    /// At the end of compute: what it took beyond the usual time, by jitter, a longer time for
+    /// this rank, a slow GPU or other jobs.
+    Tick excess{0};
 
     /// The signature of JobRank's TaskStart, Match and TaskEnd trace sources.
     using TracedCallback = void (*)(const TaskRecord& record);
@@ -90,6 +95,9 @@ class JobRank : public Workload
     const std::shared_ptr<const JobPlan>& GetPlan() const;
     uint32_t GetRank() const;
 
+    /// @return What one of its NICs sends with; null once it is disposed of.
+    Messenger* GetMessenger(uint32_t nic) const;
+
     WorkProgress GetProgress() const override;
     const void* GetTeam() const override;
     void Abandon(WorkStatus status) override;
@@ -129,7 +137,9 @@ class JobRank : public Workload
     void EndTask(uint32_t task, Tick now);
     void EndIteration(Tick now);
     void Schedule(uint32_t task, Turn turn, Tick time);
-    Tick DrawDuration(const ComputeTask& compute, uint32_t task);
+    void StartCompute(const ComputeTask& compute, TaskRecord& record);
+    Tick DrawJitter(const ComputeTask& compute, uint32_t task);
+    void CountCollective(uint32_t task, int change);
     const Courier& GetCourier() const;
     void OnFailure(uint32_t peer, CompletionStatus status);
     void End(WorkStatus status, const std::string& cause);
@@ -140,10 +150,13 @@ class JobRank : public Workload
     const TaskGraph* m_graph{nullptr};
     std::vector<std::unique_ptr<RankNic>> m_nics;
     std::shared_ptr<JobReplay> m_replay;
+    const Gpu* m_device{nullptr};
     std::unique_ptr<GpuShare> m_gpu;
     uint32_t m_wakeUps{0};
     MessageMatcher m_matcher;
     bool m_hasPhases{false}; ///< Something in the network looks at jobs.
+    bool m_hasKernels{false};
+    int m_openCollectives{0}; ///< Counted only if it has those.
     Ptr<UniformRandomVariable> m_jitter{CreateObject<UniformRandomVariable>()};
     double m_totalBytes{0};
 

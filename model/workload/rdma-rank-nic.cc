@@ -231,6 +231,12 @@ RankNic::GetCourier() const
     return m_messenger->GetCourier();
 }
 
+Messenger&
+RankNic::GetMessenger() const
+{
+    return *m_messenger;
+}
+
 void
 RankNic::ListHotMemory(HotMemory& hot) const
 {

@@ -72,6 +72,7 @@ class RankNic
     void Disconnect();
 
     const Courier& GetCourier() const;
+    Messenger& GetMessenger() const;
     bool IsBusy() const;
 
     /// @return About how much payload has reached other ranks.

@@ -5,6 +5,7 @@
 
 #include "ns3/rdma-setup-error.h"
 
+#include <array>
 #include <utility>
 
 namespace ns3::rdma
@@ -21,10 +22,34 @@ MakeStridedGroups(uint32_t first, uint32_t count, uint32_t size, uint32_t stride
     return groups;
 }
 
+std::string
+ToString(Dimension dimension)
+{
+    return std::array{"tensor", "context", "expert", "pipeline", "data", "other"}.at(
+        static_cast<std::size_t>(dimension));
+}
+
 uint32_t
 TaskGraph::Add(Task task,
                const std::vector<uint32_t>& dependencies,
                const std::vector<uint32_t>& leaders)
+{
+    const auto* compute = std::get_if<ComputeTask>(&task);
+    m_hasKernels = m_hasKernels || (compute != nullptr && compute->kernels);
+    m_tasks.push_back(std::move(task));
+    return AddVertex(m_tasks.size() - 1, dependencies, leaders);
+}
+
+uint32_t
+TaskGraph::Repeat(uint32_t earlier, const std::vector<uint32_t>& dependencies)
+{
+    return AddVertex(m_vertices.at(earlier).task, dependencies, {});
+}
+
+uint32_t
+TaskGraph::AddVertex(uint32_t task,
+                     const std::vector<uint32_t>& dependencies,
+                     const std::vector<uint32_t>& leaders)
 {
     const uint32_t number = GetSize();
     const auto getEarlier = [&](uint32_t other) -> Vertex& {
@@ -46,8 +71,7 @@ TaskGraph::Add(Task task,
     {
         getEarlier(leader).followers.push_back(number);
     }
-    m_vertices.push_back(
-        {std::move(task), static_cast<uint32_t>(dependencies.size() + leaders.size())});
+    m_vertices.push_back({task, static_cast<uint32_t>(dependencies.size() + leaders.size())});
     if (m_vertices.back().dependencies == 0)
     {
         m_roots.push_back(number);
@@ -77,7 +101,20 @@ TaskGraph::Append(Task task, uint32_t stream, std::vector<uint32_t> after)
 void
 TaskGraph::Reserve(uint32_t tasks)
 {
+    m_tasks.reserve(tasks);
     m_vertices.reserve(tasks);
+}
+
+void
+TaskGraph::SetModelShare(const ModelShare& share)
+{
+    m_modelShare = share;
+}
+
+const std::optional<ModelShare>&
+TaskGraph::GetModelShare() const
+{
+    return m_modelShare;
 }
 
 uint32_t
@@ -86,10 +123,16 @@ TaskGraph::GetSize() const
     return m_vertices.size();
 }
 
+bool
+TaskGraph::HasKernels() const
+{
+    return m_hasKernels;
+}
+
 const TaskGraph::Task&
 TaskGraph::GetTask(uint32_t task) const
 {
-    return m_vertices[task].task;
+    return m_tasks[m_vertices[task].task];
 }
 
 uint32_t

@@ -8,6 +8,7 @@
 #include "ns3/object-factory.h"
 #include "ns3/rdma-call.h"
 #include "ns3/rdma-collective.h"
+#include "ns3/rdma-compute-model.h"
 #include "ns3/rdma-tuning.h"
 
 #include <cstdint>
@@ -27,6 +28,8 @@ struct ComputeTask
     std::optional<uint32_t> stream{}; ///< A rank's tasks of one stream run one at a time.
     double flops{0};                  ///< Work that adds the time of the Gpu's roofline.
     double memoryBytes{0};            ///< What that work reads and writes.
+    /// They add their time, and collectives of the rank slow the task.
+    std::shared_ptr<const KernelWork> kernels{};
 };
 
 /// Lists of a job's ranks.
@@ -38,6 +41,20 @@ std::shared_ptr<const RankLists> MakeStridedGroups(uint32_t first,
                                                    uint32_t size,
                                                    uint32_t stride);
 
+/// The parallelism that a call serves.
+enum class Dimension : uint8_t
+{
+    TENSOR,
+    CONTEXT,
+    EXPERT,
+    PIPELINE,
+    DATA,
+    OTHER,
+};
+
+/// @return The name in scenarios and results, such as "tensor".
+std::string ToString(Dimension dimension);
+
 /// A rank's part in a call.
 struct CollectiveTask
 {
@@ -48,6 +65,7 @@ struct CollectiveTask
     uint64_t matchKey{0};       ///< Like an MPI tag: only tasks with the same one match.
     bool takesArguments{false}; ///< The group's lowest rank alone gives the sizes.
     LibraryWishes wishes{};     ///< They win over the job's.
+    Dimension dimension{Dimension::OTHER};
 };
 
 /// A send, or a receive that takes the first fitting message to arrive, as in MPI.
@@ -60,6 +78,15 @@ struct MessageTask
     bool waitsForReceive{false};      ///< The data leaves only once a receive has taken it.
     uint32_t nic{0};                  ///< The NIC of both ranks that it goes through.
     std::optional<uint32_t> stream{}; ///< It takes a turn there to be launched.
+};
+
+/// A rank's share of one iteration of a model.
+struct ModelShare
+{
+    double tokens;
+    double flops; ///< What the model needs, without recomputation.
+    Precision precision;
+    uint64_t memoryBytes;
 };
 
 /**
@@ -81,6 +108,9 @@ class TaskGraph
                  const std::vector<uint32_t>& dependencies,
                  const std::vector<uint32_t>& leaders = {});
 
+    /// Appends an earlier task again, and keeps no second copy of it. @return Its new number.
+    uint32_t Repeat(uint32_t earlier, const std::vector<uint32_t>& dependencies);
+
     /// Appends a task that depends on the last one of its stream, and on those in `after`. Calls
     /// match only within a stream.
     void Append(Task task, uint32_t stream = 0, std::vector<uint32_t> after = {});
@@ -88,7 +118,13 @@ class TaskGraph
     /// Sets room aside for so many tasks in all.
     void Reserve(uint32_t tasks);
 
+    void SetModelShare(const ModelShare& share);
+
+    /// @return Nothing unless it was made from a model.
+    const std::optional<ModelShare>& GetModelShare() const;
+
     uint32_t GetSize() const;
+    bool HasKernels() const;
     const Task& GetTask(uint32_t task) const;
     uint32_t GetDependencyCount(uint32_t task) const;
     /// @return The tasks that depend on none.
@@ -103,16 +139,23 @@ class TaskGraph
   private:
     struct Vertex
     {
-        Task task;
+        uint32_t task; ///< Its place in m_tasks.
         uint32_t dependencies;
         std::vector<uint32_t> dependents{};
         std::vector<uint32_t> followers{};
     };
 
+    uint32_t AddVertex(uint32_t task,
+                       const std::vector<uint32_t>& dependencies,
+                       const std::vector<uint32_t>& leaders);
+
+    std::vector<Task> m_tasks;
     std::vector<Vertex> m_vertices;
     std::vector<uint32_t> m_roots;
     std::optional<uint32_t> m_last; ///< Of stream 0, which has all that Add() was given.
     std::map<uint32_t, std::optional<uint32_t>> m_lastOfOthers;
+    std::optional<ModelShare> m_modelShare;
+    bool m_hasKernels{false};
 };
 
 } // namespace ns3::rdma

@@ -1,0 +1,242 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-blame.h"
+
+#include "ns3/rdma-call-model.h"
+#include "ns3/rdma-coordinator.h"
+#include "ns3/rdma-gpu.h"
+#include "ns3/rdma-job-rank.h"
+#include "ns3/rdma-messenger.h"
+#include "ns3/rdma-nic.h"
+#include "ns3/rdma-port.h"
+#include "ns3/rdma-processes.h"
+#include "ns3/rdma-scheduled-collective.h"
+#include "ns3/rdma-setup-error.h"
+#include "ns3/rdma-switch.h"
+#include "ns3/rdma-verbs-transport.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace ns3::rdma
+{
+
+namespace
+{
+
+/// @return The least rate that a port's link had between two times.
+double
+GetLeastBytesPerTick(const Port& port, Tick first, Tick last)
+{
+    uint64_t least = UINT64_MAX;
+    Tick from = 0;
+    for (const PastRate& past : port.GetPastRates())
+    {
+        least = from <= last && past.until > first ? std::min(least, past.bitsPerSecond) : least;
+        from = past.until;
+    }
+    least = from <= last ? std::min(least, port.GetBitRate()) : least;
+    return static_cast<double>(least) / 8 / static_cast<double>(GetTicksPerSecond());
+}
+
+/// Judges the calls that go through one NIC of each rank.
+class LinkJudge
+{
+  public:
+    LinkJudge(const ApplicationContainer& ranks, uint32_t nic)
+        : m_plan(*DynamicCast<JobRank>(ranks.Get(0))->GetPlan()),
+          m_model(m_fabric, m_messengers),
+          m_coordinator(Coordinator::Of(ranks.Get(0)->GetNode()))
+    {
+        for (auto rank = ranks.Begin(); rank != ranks.End(); ++rank)
+        {
+            m_messengers.push_back(DynamicCast<JobRank>(*rank)->GetMessenger(nic));
+        }
+    }
+
+    /// @return A link and its cost, if the calls were late.
+    std::optional<std::pair<const Port*, Tick>> Judge(const CriticalPath::Item& calls)
+    {
+        const JobPlan::CallForm& form = m_plan.GetForms()[calls.subject];
+        const Group& group = m_plan.GetGroup(form);
+        // Only a schedule can be rehearsed. A rank that acts early needs no late one.
+        if (group.GetSize() == 1 || form.algorithm->ActsEarly() ||
+            dynamic_cast<const ScheduledCollective*>(PeekPointer(form.algorithm)) == nullptr)
+        {
+            return std::nullopt;
+        }
+        const CallModel::Estimate& ideal =
+            m_model.Find({&form.task->call, &group, PeekPointer(form.algorithm), form.tuning});
+        if (ideal.timing == nullptr || ideal.footprint->marks.empty())
+        {
+            return std::nullopt;
+        }
+        const Tick launch =
+            m_messengers[group.GetJobRank(0)]->GetCourier().GetGpu().GetLaunchTime();
+        const double healthy =
+            ideal.timing->ticks + static_cast<double>(ideal.timing->tail + launch);
+        const double excess =
+            static_cast<double>(calls.ticks) / static_cast<double>(calls.count) - healthy;
+        // A rehearsal and packets differ by a few percent with nothing in the way.
+        constexpr double NOISE = 0.05;
+        if (excess <= NOISE * healthy)
+        {
+            return std::nullopt;
+        }
+        const Port* port = FindOverloaded(*ideal.footprint, calls, healthy + excess / 2);
+        port = port != nullptr ? port : FindLossy(*ideal.footprint, group);
+        return std::pair{port != nullptr ? port : FindBusiest(*ideal.footprint),
+                         std::llround(excess * static_cast<double>(calls.count))};
+    }
+
+  private:
+    /// @return The link that needs longest for the call's own bytes, if that is over a time.
+    const Port* FindOverloaded(const Footprint& footprint,
+                               const CriticalPath::Item& calls,
+                               double most) const
+    {
+        const Port* worst = nullptr;
+        for (const Footprint::Mark& mark : footprint.marks)
+        {
+            const Port& port = m_fabric.GetPort(mark.link);
+            if (const double ticks =
+                    mark.bytes / GetLeastBytesPerTick(port, calls.first, calls.last);
+                ticks > most)
+            {
+                worst = &port;
+                most = ticks;
+            }
+        }
+        return worst;
+    }
+
+    /// @return The port with the highest score above zero, summed over all processes.
+    static const Port* FindHighest(const std::vector<const Port*>& ports,
+                                   const std::function<double(const Port&)>& getScore)
+    {
+        std::vector<double> scores(ports.size());
+        std::transform(ports.begin(), ports.end(), scores.begin(), [&](const Port* port) {
+            return getScore(*port);
+        });
+        scores = Processes::Gather(std::move(scores));
+        for (std::size_t i = ports.size(); i < scores.size(); ++i)
+        {
+            scores[i % ports.size()] += std::exchange(scores[i], 0);
+        }
+        const auto highest = std::max_element(scores.begin(), scores.end());
+        return highest != scores.end() && *highest > 0 ? ports[highest - scores.begin()] : nullptr;
+    }
+
+    /// Routes have left a link that is down, so all links of the nodes on the way are suspects.
+    const Port* FindLossy(const Footprint& footprint, const Group& group) const
+    {
+        uint64_t resent = 0;
+        for (uint32_t place = 0; place < group.GetSize(); ++place)
+        {
+            resent += m_messengers[group.GetJobRank(place)]
+                          ->GetCourier()
+                          .GetNic()
+                          .GetCounters()
+                          .resentPackets;
+        }
+        if (Processes::Sum(resent) == 0)
+        {
+            return nullptr;
+        }
+        std::set<const PortOwner*> seen;
+        std::vector<const Port*> ports;
+        for (const Footprint::Mark& mark : footprint.marks)
+        {
+            const Port& port = m_fabric.GetPort(mark.link);
+            ports.push_back(&port);
+            if (const auto* device = dynamic_cast<const Switch*>(port.GetOwner());
+                device != nullptr && seen.insert(device).second)
+            {
+                std::transform(device->GetPorts().begin(),
+                               device->GetPorts().end(),
+                               std::back_inserter(ports),
+                               [](const Ptr<Port>& other) { return PeekPointer(other); });
+            }
+        }
+        return FindHighest(ports, [](const Port& port) {
+            const auto count = [](const PortCounters& counters) {
+                return counters.lostFrames + counters.discardedFrames;
+            };
+            return static_cast<double>(count(port.GetCounters()) +
+                                       count(port.GetPeer().GetCounters()));
+        });
+    }
+
+    /// Other traffic was in the way. NVLink is the busiest by far, but seldom the cause.
+    const Port* FindBusiest(const Footprint& footprint) const
+    {
+        std::array<std::vector<const Port*>, 2> ports;
+        for (const Footprint::Mark& mark : footprint.marks)
+        {
+            ports[m_fabric.IsNvLink(mark.link) ? 1 : 0].push_back(&m_fabric.GetPort(mark.link));
+        }
+        return FindHighest(ports[ports[0].empty() ? 1 : 0], [this](const Port& port) {
+            const double fluid =
+                m_coordinator ? m_coordinator->GetFabric().GetTraffic(port).bytes : 0;
+            return (1 + fluid + static_cast<double>(port.GetCounters().sentBytes)) /
+                   static_cast<double>(port.GetBitRate());
+        });
+    }
+
+    const JobPlan& m_plan;
+    std::vector<Messenger*> m_messengers;
+    FluidFabric m_fabric;
+    CallModel m_model;
+    Ptr<Coordinator> m_coordinator;
+};
+
+} // namespace
+
+std::vector<Culprit>
+AssignBlame(std::vector<CriticalPath::Item> path, const ApplicationContainer& ranks)
+{
+    const Ptr<JobRank> first = DynamicCast<JobRank>(ranks.Get(0));
+    if (first->GetMessenger(0) == nullptr)
+    {
+        throw SetupError("blame needs the network, so ask for it before Simulator::Destroy()");
+    }
+    // Streams have no paths that a rehearsal could follow. A trace may have millions of sizes.
+    int rehearsals =
+        first->GetPlan()->GetSettings().messaging.transport == VerbsTransport::GetTypeId() ? 10'000
+                                                                                           : 0;
+    std::stable_sort(path.begin(), path.end(), [](const auto& a, const auto& b) {
+        return a.ticks > b.ticks;
+    });
+    std::map<std::pair<uint32_t, std::optional<uint32_t>>, Tick> costs;
+    std::map<uint32_t, LinkJudge> judges;
+    for (const CriticalPath::Item& item : path)
+    {
+        if (item.nic == CriticalPath::Item::OF_GPU)
+        {
+            costs[{ranks.Get(item.subject)->GetNode()->GetId(), std::nullopt}] += item.ticks;
+        }
+        else if (const auto verdict =
+                     rehearsals-- > 0
+                         ? judges.try_emplace(item.nic, ranks, item.nic).first->second.Judge(item)
+                         : std::nullopt)
+        {
+            const uint32_t node = verdict->first->GetNode()->GetId();
+            const uint32_t peer = verdict->first->GetPeer().GetNode()->GetId();
+            costs[{std::min(node, peer), std::max(node, peer)}] += verdict->second;
+        }
+    }
+    std::vector<Culprit> culprits;
+    culprits.reserve(costs.size());
+    for (const auto& [place, cost] : costs)
+    {
+        culprits.push_back({place.first, place.second, TimeStep(cost)});
+    }
+    std::stable_sort(culprits.begin(), culprits.end(), [](const Culprit& a, const Culprit& b) {
+        return a.cost > b.cost;
+    });
+    return culprits;
+}
+
+} // namespace ns3::rdma
