@@ -38,7 +38,7 @@ namespace
 constexpr const char* DEMO_NAME = "the built-in demo";
 constexpr const char* DEMO = R"({
   "topology": {"kind": "gpu-cluster", "preset": "h100", "servers": 128},
-  "fidelity": "hybrid",
+  "fidelity": "flow",
   "jobs": [{"name": "llama3-70b", "training": {
     "model": "llama3-70b", "sequence": 8192, "microBatchSize": 1, "globalBatchSize": 512,
     "tensorParallel": 8, "pipelineParallel": 4, "virtualStages": 5, "dataParallel": 32,

@@ -73,6 +73,35 @@ DescribeJob(const JobResult& job)
             {"busy", OrNull(job.GetBusyShare())}};
 }
 
+json::object
+DescribeCauses(const JobResult& job)
+{
+    json::array causes;
+    const auto shares = job.GetCauseShares();
+    for (uint8_t cause = 0; shares && cause < CAUSE_COUNT; ++cause)
+    {
+        causes.push_back(json::array{ToString(Cause{cause}), shares->at(cause)});
+    }
+    return {{"name", Shorten(job.name)}, {"causes", causes}};
+}
+
+json::object
+ListBlame(const std::vector<JobResult>& jobs)
+{
+    constexpr std::size_t MOST_CULPRITS = 5;
+    return ListFirst(RankCulprits(jobs), MOST_CULPRITS, [](const auto& entry) {
+        const auto& [job, culprit] = entry;
+        const std::optional<Time> time = job->GetTime();
+        return json::object{{"job", Shorten(job->name)},
+                            {"name", culprit->Describe()},
+                            {"cost", culprit->cost.GetSeconds()},
+                            {"share",
+                             time > Time(0)
+                                 ? json::value(culprit->cost.GetDouble() / time->GetDouble())
+                                 : json::value()}};
+    });
+}
+
 /// @param jobs How many share the plots.
 json::object
 DescribeCourse(const JobResult& job, std::size_t jobs)
@@ -234,6 +263,8 @@ DescribeJobs(const std::vector<JobResult>& jobs)
     };
     return {{"totals", ListFirst(jobs, MOST_ROWS, DescribeJob)},
             {"courses", ListFirst(jobs, MOST_LINES, describeCourse)},
+            {"causes", ListFirst(jobs, MOST_LINES, DescribeCauses)},
+            {"blame", ListBlame(jobs)},
             {"calls", ListCallTotals(jobs)},
             {"bandwidths", ListBandwidths(jobs)},
             {"rounds", ListRounds(jobs)}};

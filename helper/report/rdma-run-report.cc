@@ -103,6 +103,7 @@ DescribeFault(const FaultResult& result)
             {"index", OrNull(fault.link)},
             {"rate", fault.rate ? json::value(fault.rate->GetBitRate()) : json::value()},
             {"lossRate", OrNull(fault.lossRate)},
+            {"factor", OrNull(fault.gpuSlowdown)},
             {"start", ToSeconds(fault.at.GetTimeStep())},
             {"end", result.end ? json::value(ToSeconds(result.end->GetTimeStep())) : json::value()},
             {"drops", result.drops},

@@ -153,6 +153,23 @@ class OperationList
         }
     }
 
+    /// FSDP copies weights out of the buffer that it has gathered, and gradients into another.
+    void AddShardCopies(ModelPart::Kind kind)
+    {
+        double bytes = 0;
+        for (const WeightSet set : {COMMON_WEIGHTS, EXPERT_WEIGHTS})
+        {
+            bytes += m_layout.CountShards(set) > 1
+                         ? static_cast<double>(m_layout.GetWeightBytes(
+                               {kind, kind == ModelPart::EXPERTS ? m_model.denseLayers : 0},
+                               set))
+                         : 0;
+        }
+        const Kernel copy{Kernel::ELEMENTWISE, 2 * bytes};
+        // Inside a block, so that they make no step of their own.
+        m_operations.insert(m_operations.begin() + 1, {{copy}, {copy}, {copy}});
+    }
+
     std::vector<LayerOperation> Take()
     {
         return std::move(m_operations);
@@ -366,6 +383,7 @@ std::vector<LayerOperation>
 ListOperations(const Layout& layout, ModelPart::Kind part, double load)
 {
     OperationList list(layout);
+
     if (part == ModelPart::EMBEDDING)
     {
         list.AddEmbedding();
@@ -378,6 +396,10 @@ ListOperations(const Layout& layout, ModelPart::Kind part, double load)
     {
         list.AddAttention();
         part == ModelPart::DENSE ? list.AddMlp(layout.model->ffn) : list.AddExperts(load);
+    }
+    if (!layout.KeepsWeights())
+    {
+        list.AddShardCopies(part);
     }
     return list.Take();
 }

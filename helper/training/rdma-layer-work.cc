@@ -109,7 +109,8 @@ LayerWork::LayerWork(const Layout& layout)
          {ModelPart::EMBEDDING, ModelPart::DENSE, ModelPart::EXPERTS, ModelPart::LOSS})
     {
         const bool isLayer = part == ModelPart::DENSE || part == ModelPart::EXPERTS;
-        if (layout.model && part == ModelPart::EXPERTS && layout.model->experts == 0)
+        if (layout.model && part == ModelPart::EXPERTS &&
+            !layout.model->HasExperts(layout.layers - 1))
         {
             continue;
         }

@@ -22,6 +22,7 @@ class Run:
     jobs: list[dict[str, str]]
     iterations: list[dict[str, str]]
     collectives: list[dict[str, str]]
+    breakdown: list[dict[str, str]]
 
 
 class Unfinished(SystemExit):
@@ -38,7 +39,7 @@ def simulate(program: Path = SIM, /, **scenario: Any) -> Run:
             kind = Unfinished if result.returncode == UNFINISHED else SystemExit
             raise kind(f"{str(scenario):.500}: exit {result.returncode}: {result.stderr}")
         tables = [[*csv.DictReader((folder / f"{name}.csv").read_text().splitlines())]
-                  for name in ("flows", "jobs", "iterations", "collectives")]
+                  for name in ("flows", "jobs", "iterations", "collectives", "breakdown")]
         return Run(json.loads((folder / "summary.json").read_text()), *tables)
 
 

@@ -36,14 +36,24 @@ function showTotals() {
     }
 }
 
-function describeFault({kind, rate, lossRate}) {
+function describeFault({kind, rate, lossRate, factor}) {
     const texts = {
         linkDown: 'goes down',
         linkUp: 'comes up',
+        switchDown: 'goes down',
+        switchUp: 'comes up',
+        gpuSlow: `computes ${formatNumber(factor)} times as long`,
         linkSlow: `runs at ${formatNumber(rate / 1e9)} Gb/s`,
         linkLoss: `loses ${formatNumber(lossRate * 100)}% of frames`
     };
     return texts[kind] || kind;
+}
+
+function describeFaultPlace({node, peer, index, factor}) {
+    if (node === peer) {
+        return `${factor === null ? 'switch' : 'GPU'} ${node}`;
+    }
+    return `${node} to ${peer}` + (index === null ? '' : `, link ${index}`);
 }
 
 function showFaults(clock) {
@@ -59,15 +69,14 @@ function showFaults(clock) {
              ` and ${formatNumber(flows.count - flows.rows.length)} more` :
              '');
     const toRow = (fault, number) =>
-        ['F' + number,
-         `${fault.node} to ${fault.peer}` + (fault.index === null ? '' : `, link ${fault.index}`),
+        ['F' + number, describeFaultPlace(fault),
          describeFault(fault) + (fault.end === null ? ' (due after the run)' : ''),
          clock.toCell(fault.start), clock.toCell(fault.end), fault.drops, fault.flows.count,
          {text: listFlows(fault.flows), className: 'prose'}];
     addTable(
         'Faults',
         [
-            'Fault', 'Link', 'Change', `From (${clock.unit})`, `Until (${clock.unit})`, 'Drops',
+            'Fault', 'Place', 'Change', `From (${clock.unit})`, `Until (${clock.unit})`, 'Drops',
             'Flows hit', 'Their numbers'
         ],
         rows.map(toRow));
@@ -77,6 +86,7 @@ function showRun() {
     const clock = makeClock(data.start, data.end, data.faults.rows);
     showTitle();
     showTotals();
+    showDiagnosis(clock);
     if (data.faults.count > 0) {
         showFaults(clock);
     }
