@@ -3,7 +3,6 @@
 
 #include "rdma-test-support.h"
 
-#include <cstdlib>
 #include <map>
 #include <random>
 #include <string>
@@ -219,16 +218,9 @@ class Crossing
     bool m_isIdeal{false}; ///< It draws only what the fidelity flow can model.
 };
 
-uint32_t
-CountSeeds()
-{
-    const char* wanted = std::getenv("GPU_RDMA_TEST_SEEDS");
-    return wanted != nullptr ? std::stoul(wanted) : 80;
-}
-
 RDMA_TEST(EveryByteArrivesOnceNoFigureIsImpossibleAndTheEnginesAgree)
 {
-    for (uint32_t seed = 1; seed <= CountSeeds(); ++seed)
+    for (uint32_t seed = 1; seed <= CountSeeds(80); ++seed)
     {
         std::vector<std::string> printed;
         for (const Engine engine :
@@ -277,7 +269,7 @@ RDMA_TEST(EveryByteArrivesOnceNoFigureIsImpossibleAndTheEnginesAgree)
 
 RDMA_TEST(TheFastFidelitiesKeepThoseRules)
 {
-    for (uint32_t seed = 1; seed <= 2 * CountSeeds(); ++seed)
+    for (uint32_t seed = 1; seed <= 2 * CountSeeds(80); ++seed)
     {
         std::vector<std::string> printed;
         for (const Engine engine : {Engine::BATCHED, Engine::DEFAULT})

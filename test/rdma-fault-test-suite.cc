@@ -348,4 +348,45 @@ RDMA_TEST(LinkChangeCallbacksSeeEachChange)
     NS_TEST_EXPECT_MSG_EQ(seen, "1down 1down 4up 4up ", "at both ends");
 }
 
+RDMA_TEST(ASlowGpuStretchesWhatIsLeftOfItsCompute)
+{
+    for (const Engine engine : {Engine::BATCHED, Engine::DEFAULT})
+    {
+        const RunResults results = Simulate(
+            Star(2) + R"("jobs": [{"hosts": 2, "steps": [{"compute": "10ms"}, {"compute": "2ms"}]}],
+            "faults": [{"at": "4ms", "gpuSlow": 1, "factor": 3}, {"at": "25ms", "gpuSlow": 1, "factor": 1}])",
+            engine);
+        RDMA_EXPECT_NEAR(results.outcome.end.GetSeconds(),
+                         (4 + 3 * 7 + 1) * 1e-3,
+                         1e-6,
+                         "7 ms of work are slow");
+        RDMA_EXPECT_NEAR(results.jobs.at(0).blame.at(0).cost.GetSeconds(),
+                         14e-3,
+                         1e-6,
+                         "what that adds");
+        NS_TEST_EXPECT_MSG_EQ(results.faults.at(0).end.value(), MilliSeconds(25), "until the next");
+    }
+}
+
+RDMA_TEST(ASwitchTakesItsLinksDownAndRepairsOnlyThose)
+{
+    const auto getEnd = [](const std::string& faults) {
+        const RunResults results = Simulate(
+            Fill(R"("topology": {"kind": "leaf-spine", "leaves": 2, "spines": 2, "hostsPerLeaf": 1},
+            "flows": [{"src": 0, "dst": 1, "size": "1MB", "start": "5ms"}], "faults": [%])",
+                 faults));
+        return results.flows.at(0).GetSlowdown().value_or(INFINITY);
+    };
+    const std::string both = R"({"switchDown": {"spine": 0}}, {"switchDown": 5},)";
+    const std::string repair = R"({"at": "1ms", "switchUp": {"spine": 1}})";
+    RDMA_EXPECT_NEAR(getEnd(both + repair), 1, 0.001, "one spine is enough");
+    for (const std::string& faults :
+         {both,
+          both + R"({"linkDown": {"leaf": 0, "uplink": 1}},)" + repair,
+          both + R"({"at": "1ms", "linkUp": [2, 5]}, {"at": "1ms", "linkUp": [3, 5]})"})
+    {
+        RDMA_EXPECT(std::isinf(getEnd(faults)), faults);
+    }
+}
+
 } // namespace rdmatest::fault_suite

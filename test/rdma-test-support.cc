@@ -9,6 +9,7 @@
 #include "ns3/rdma-result-writers.h"
 #include "ns3/rdma-topology-helpers.h"
 
+#include <cstdlib>
 #include <numeric>
 #include <sstream>
 
@@ -48,6 +49,13 @@ void
 IsolatedCase::DoTeardown()
 {
     Reset();
+}
+
+uint32_t
+CountSeeds(uint32_t usual)
+{
+    const char* wanted = std::getenv("GPU_RDMA_TEST_SEEDS");
+    return wanted != nullptr ? std::stoul(wanted) : usual;
 }
 
 void

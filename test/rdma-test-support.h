@@ -50,6 +50,9 @@ Fill(std::string text, const Values&... values)
     return text;
 }
 
+/// @return How many seeds a property test tries: GPU_RDMA_TEST_SEEDS, or else the usual number.
+uint32_t CountSeeds(uint32_t usual);
+
 /// Destroys the simulator and restores all defaults.
 void Reset();
 

@@ -206,6 +206,7 @@ Fabric::Fabric(const NodeContainer& nodes)
     }
     for (const Ptr<Port>& port : m_ports)
     {
+        port->KeepBuiltRate();
         if (std::string warning = port->GetFlowControl().Configure(); !warning.empty())
         {
             m_warnings.push_back(std::move(warning));

@@ -269,16 +269,21 @@ class OperationList
         const double queries = m_tokens / m_layout.microBatchSize;
         const double count = m_model.heads / m_ranks * m_layout.microBatchSize;
         const double scores = count * queries * m_layout.sequence;
-        const Kernel score = MakeProduct(queries,
-                                         m_layout.sequence,
-                                         m_model.headSize + m_model.ropeSize,
-                                         count,
-                                         Precision::BF16);
-        const Kernel mix =
-            MakeProduct(queries, m_model.valueSize, m_layout.sequence, count, Precision::BF16);
+        const auto toScores = [&](double width) {
+            return MakeProduct(queries, m_layout.sequence, width, count, Precision::BF16);
+        };
+        const auto fromScores = [&](double width) {
+            return MakeProduct(queries, width, m_layout.sequence, count, Precision::BF16);
+        };
+        const double key = m_model.headSize + m_model.ropeSize;
+        const double value = m_model.valueSize;
         LayerOperation core{
-            {score, {Kernel::ELEMENTWISE, scores * (4 * NUMBER + 1)}, mix},
-            {score, mix, {Kernel::ELEMENTWISE, scores * (5 * NUMBER + 1)}, mix, mix}};
+            {toScores(key), {Kernel::ELEMENTWISE, scores * (4 * NUMBER + 1)}, fromScores(value)},
+            {toScores(value),
+             fromScores(value),
+             {Kernel::ELEMENTWISE, scores * (5 * NUMBER + 1)},
+             fromScores(key),
+             fromScores(key)}};
         core.keptBytes = scores * (2 * NUMBER + 1);
         return core;
     }

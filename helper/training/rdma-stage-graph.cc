@@ -6,6 +6,7 @@
 #include "ns3/rdma-even-parts.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace ns3::rdma
@@ -33,14 +34,12 @@ class StageBuilder
         {
             m_last = {m_graph.Add(ComputeTask{{Time(0)}, m_layout.jitter}, {})};
         }
-        Tasks start = m_last;
         Tasks previousStart;
-        for (const Pass& pass : passes)
+        for (auto first = passes.begin(); first != passes.end();)
         {
-            const Tasks partner = pass.joinsPrevious ? std::exchange(m_last, start) : Tasks();
-            previousStart = pass.joinsPrevious ? previousStart : std::exchange(start, m_last);
-            AddPass(pass, previousStart);
-            m_last = Join(m_last, partner);
+            const auto end =
+                std::find_if_not(first + 1, passes.end(), std::mem_fn(&Pass::joinsPrevious));
+            AddTogether({std::exchange(first, end), end}, std::exchange(previousStart, m_last));
         }
         AddWaitingReductions();
         if (m_layout.schedule == PipelineSchedule::DUAL_PIPE)
@@ -117,29 +116,58 @@ class StageBuilder
             after);
     }
 
-    /// @param previousStart What the pass before it waited for.
-    void AddPass(const Pass& pass, const Tasks& previousStart)
+    /// @param steps How far along its way: -1 or 1.
+    std::optional<uint32_t> FindNeighbour(const Pass& pass, int64_t steps) const
     {
-        const int64_t position = m_layout.GetPosition(m_stage, pass.chunk);
-        const int64_t direction = pass.kind == Pass::FORWARD ? 1 : -1;
-        const bool handsOver = pass.kind != Pass::WEIGHTS;
-        if (const std::optional<uint32_t> from =
-                m_layout.FindStage(position - direction, pass.chunk);
-            from && handsOver)
+        return pass.kind == Pass::WEIGHTS
+                   ? std::nullopt
+                   : m_layout.FindStage(m_layout.GetPosition(m_stage, pass.chunk) +
+                                            (pass.kind == Pass::FORWARD ? steps : -steps),
+                                        pass.chunk);
+    }
+
+    /// @param previousStart What the passes before these waited for.
+    void AddTogether(const std::vector<Pass>& passes, const Tasks& previousStart)
+    {
+        for (const Pass& pass : passes)
         {
-            // As in Megatron, only the plain schedules wait with a receive until they need it.
-            const bool isEarly =
-                m_layout.GetChunkCount() > 1 || m_layout.schedule == PipelineSchedule::ZERO_BUBBLE;
-            const uint32_t receive =
-                AddHandOver(*from, m_stage, pass, isEarly ? previousStart : m_last);
-            m_last = isEarly ? Join(m_last, {receive}) : Tasks{receive};
+            if (const std::optional<uint32_t> from = FindNeighbour(pass, -1))
+            {
+                // As in Megatron, only the plain schedules wait with a receive until they need it.
+                const bool isEarly = m_layout.GetChunkCount() > 1 ||
+                                     m_layout.schedule == PipelineSchedule::ZERO_BUBBLE;
+                const uint32_t receive =
+                    AddHandOver(*from, m_stage, pass, isEarly ? previousStart : m_last);
+                m_last = isEarly ? Join(m_last, {receive}) : Tasks{receive};
+            }
         }
+        const Tasks start = m_last;
+        Tasks ends;
+        for (const Pass& pass : passes)
+        {
+            m_last = start;
+            AddPass(pass);
+            ends = Join(ends, m_last);
+        }
+        m_last = ends;
+        for (const Pass& pass : passes)
+        {
+            if (const std::optional<uint32_t> to = FindNeighbour(pass, 1))
+            {
+                AddHandOver(m_stage, *to, pass, m_last);
+            }
+        }
+    }
+
+    void AddPass(const Pass& pass)
+    {
         std::vector<ModelPart> parts = m_layout.ListParts(m_stage, pass.chunk);
         if (pass.kind != Pass::FORWARD)
         {
             std::reverse(parts.begin(), parts.end());
         }
-        const bool gathers = m_layout.KeepsWeights() ? !m_isGathered[pass.chunk] : handsOver;
+        const bool gathers =
+            m_layout.KeepsWeights() ? !m_isGathered[pass.chunk] : pass.kind != Pass::WEIGHTS;
         m_isGathered[pass.chunk] = true;
         const bool reduces = (pass.kind == Pass::BACKWARD || pass.kind == Pass::WEIGHTS) &&
                              (--m_passesLeft[pass.chunk] == 0 || !m_layout.KeepsWeights());
@@ -155,11 +183,6 @@ class StageBuilder
             {
                 AddGradients(part, &part == &parts.back());
             }
-        }
-        if (const std::optional<uint32_t> to = m_layout.FindStage(position + direction, pass.chunk);
-            to && handsOver)
-        {
-            AddHandOver(m_stage, *to, pass, m_last);
         }
     }
 

@@ -139,9 +139,7 @@ FluidFabric::Read(uint32_t link)
 {
     Entry& entry = m_links[link];
     const Port& port = *entry.port;
-    const uint64_t rate = IsIdeal() && !port.GetPastRates().empty()
-                              ? port.GetPastRates().front().bitsPerSecond
-                              : port.GetBitRate();
+    const uint64_t rate = IsIdeal() ? port.GetBuiltRate() : port.GetBitRate();
     const double capacity =
         static_cast<double>(rate) / 8 / static_cast<double>(GetTicksPerSecond());
     if (std::exchange(entry.capacity, capacity) == capacity)

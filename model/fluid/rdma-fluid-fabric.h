@@ -41,7 +41,7 @@ class FluidFabric
     /// @param onChange Called when one of those links has changed. Refresh() must follow.
     explicit FluidFabric(std::function<void(const Link&)> onChange);
 
-    /// An ideal one, to compare a run with: its links have their first rates, and those between
+    /// An ideal one, to compare a run with: its links have their rates as built, and those between
     /// switches hold nothing back.
     FluidFabric() = default;
 

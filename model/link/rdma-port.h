@@ -148,6 +148,17 @@ class Port : public PortDevice
         return m_bitsPerSecond;
     }
 
+    /// Notes that rate as the link's healthy one. A Fabric does so when it is made.
+    void KeepBuiltRate()
+    {
+        m_builtRate = m_bitsPerSecond;
+    }
+
+    uint64_t GetBuiltRate() const
+    {
+        return m_builtRate;
+    }
+
     /// @return The delay of its link.
     Tick GetDelay() const
     {
@@ -351,6 +362,7 @@ class Port : public PortDevice
     WireFormat m_wire{ROCE_V2};
     uint64_t m_bitsPerSecond{0};
     std::vector<PastRate> m_pastRates;
+    uint64_t m_builtRate{0};
     uint32_t m_headerBytes{0};
     uint32_t m_ackBytes{0};
     uint32_t m_extraHeaderBytes{0};

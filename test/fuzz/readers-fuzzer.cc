@@ -10,6 +10,7 @@
 #include "ns3/rdma-flow-file.h"
 #include "ns3/rdma-goal-file.h"
 #include "ns3/rdma-hpcc-config.h"
+#include "ns3/rdma-model-config.h"
 #include "ns3/rdma-nccl-log.h"
 #include "ns3/rdma-topology-file.h"
 #include "ns3/rdma-topology-helpers.h"
@@ -47,6 +48,9 @@ Read(char kind, const std::string& path, std::vector<std::string>& warnings)
         break;
     case 'n':
         ReadNcclLog(path);
+        break;
+    case 'j':
+        ReadModelConfig(path);
         break;
     case 'g':
         ReadGoalFile(path);

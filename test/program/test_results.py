@@ -23,6 +23,8 @@ COLUMNS = {
     "slowdown-by-size.csv": "traffic,low_bytes,high_bytes,flows,mean,p50,p95,p99",
     "queue-distribution.csv": "queue_bytes,time_share",
     "paused-by-tier.csv": "tier,ports,paused_ns,paused_share",
+    "breakdown.csv": "job,iteration,cause,time_ns",
+    "blame.csv": "job,kind,node,peer,cost_ns",
     "faults.csv": "fault,kind,node,peer,start_ns,end_ns,drops,flows,flow_numbers",
     "jobs.csv": "job,ranks,iterations,finished_iterations,start_ns,time_ns,mean_iteration_ns",
 }
@@ -30,10 +32,37 @@ OTHERS = ["summary.json", "scenario.json", "timeline.json", "report.html"]
 
 
 class Results(ProgramTest):
-    def test_the_demo_runs_a_ring_on_128_hosts(self):
-        result = self.simulate("--set=jobs.0.iterations=1", "--set=jobs.0.steps.1.size=1MiB")
+    def test_the_demo_trains_a_named_model_and_says_where_the_time_goes(self):
+        result = self.simulate("--set=jobs.0.training.layers=20", "--set=topology.servers=4",
+                               "--set=jobs.0.training.dataParallel=1",
+                               "--set=jobs.0.training.globalBatchSize=4")
+        job, = self.rows("jobs.csv")
+        self.assertRegex(result.stdout, rf"MFU.*\nllama3-70b .* {float(job['mfu']):.1%}")
+        self.assertRegex(result.stdout, "compute +tensor +context .* bubble +late-peer")
+        time = float(job["mean_iteration_ns"])
+        self.assertAlmostEqual(float(job["tokens_per_s"]) * time / 1e9, 4 * 8192, places=2)
+        self.assertAlmostEqual(sum(float(row["time_ns"]) for row in self.rows("breakdown.csv")),
+                               time, places=3)
+
+    def test_blame_names_the_planted_gpu_and_link(self):
+        result = self.simulate(f"--scenario={EXAMPLES}/straggler.json",
+                               "--set=jobs.0.training.layers=4")
+        self.assertEqual({(row["kind"], row["node"]) for row in self.rows("blame.csv")[:2]},
+                         {("gpu", "11"), ("link", "20")})
+        self.assertIn("gpu 11", result.stdout)
+
+    def test_a_model_that_does_not_fit_is_warned_of(self):
+        scenario = self.write({"topology": {"kind": "gpu-cluster", "preset": "h100", "servers": 1},
+                               "jobs": [{"training": {"model": "llama3-8b", "sequence": 1}}]})
+        # 16 bytes for each of 8.03e9 weights.
+        self.assertIn("needs 120 GiB of memory on a GPU that has 80 GiB",
+                      self.simulate(scenario).stderr)
+
+    def test_a_ring_runs_on_128_hosts(self):
+        result = self.simulate(f"--scenario={EXAMPLES}/ring.json", "--set=jobs.0.iterations=1",
+                               "--set=jobs.0.steps.1.size=1MiB")
         self.assertIn("128 hosts", result.stdout)
-        self.assertRegex(result.stdout, r"demo +128 +1/1 .* done")
+        self.assertRegex(result.stdout, r"ring +128 +1/1 .* done")
         self.assertEqual(self.summary()["delivered_bytes"], 2 * 127 * 2**20)
         call, = self.rows("collectives.csv")
         time = float(call["end_ns"]) - float(call["last_entry_ns"])
