@@ -156,16 +156,14 @@ def training(fidelity: str, model: dict[str, Any], preset: str = "h100", **fabri
                               **fabric})
 
 
-# A layer's forward time is twice its parameters times the tokens, at half of a GPU's peak.
-GPT_175B = {"tensorParallel": 8, "pipelineParallel": 8, "dataParallel": 16, "layers": 96,
-            "microBatches": 96, "forward": "1.9ms", "activationSize": "48MiB",
-            "gradientSize": "350GB"}
-LLAMA_405B = {"tensorParallel": 8, "pipelineParallel": 16, "dataParallel": 128, "layers": 126,
-              "microBatches": 16, "forward": "13ms", "activationSize": "256MiB",
-              "gradientSize": "810GB"}
-DEEPSEEK_V3 = {"pipelineParallel": 16, "dataParallel": 128, "expertParallel": 64, "layers": 61,
-               "microBatches": 120, "forward": "10ms", "activationSize": "56MiB",
-               "expertsPerToken": 8, "gradientSize": "34GB", "expertGradientSize": "1308GB"}
+GPT_175B = {"model": "gpt3-175b", "tensorParallel": 8, "pipelineParallel": 8, "dataParallel": 16,
+            "microBatches": 96}
+LLAMA_405B = {"model": "llama3-405b", "tensorParallel": 8, "pipelineParallel": 16,
+              "dataParallel": 128, "microBatches": 16, "sequenceParallel": True,
+              "sharding": "optimizer"}
+DEEPSEEK_V3 = {"model": "deepseek-v3", "pipelineParallel": 16, "dataParallel": 128,
+               "expertParallel": 64, "microBatches": 120, "schedule": "dualpipe",
+               "precision": "fp8", "sharding": "optimizer"}
 
 USUAL = {
     "permutation-128": Case(permutation(8), ("hpcc", "htsim", "stock")),
