@@ -49,13 +49,14 @@ struct FittedKernels
     double fp8;    ///< Zero if it has no such arithmetic.
     double attention;
     double memory;
+    double overlap;
     double expert; ///< Microseconds.
 };
 
-constexpr FittedKernels A100_KERNELS{0.8, 0, 0.65, 0.7, 100};
-constexpr FittedKernels H100_KERNELS{0.7, 0.6, 0.55, 0.7, 100};
-constexpr FittedKernels B200_KERNELS{0.7, 0.6, 0.55, 0.7, 100};
-constexpr FittedKernels GB200_KERNELS{0.7, 0.6, 0.55, 0.7, 100};
+constexpr FittedKernels A100_KERNELS{0.765, 0, 0.617, 0.772, 1.31, 297};
+constexpr FittedKernels H100_KERNELS{0.612, 0.574, 0.75, 0.677, 1.92, 297};
+constexpr FittedKernels B200_KERNELS{0.735, 0.505, 0.64, 0.806, 1.38, 163};
+constexpr FittedKernels GB200_KERNELS{0.735, 0.505, 0.64, 0.806, 1.38, 58};
 
 /// What its maker publishes.
 struct Datasheet
@@ -142,6 +143,7 @@ GetServerProfile(GpuPreset preset)
              {"AttentionEfficiency", Create<DoubleValue>(kernels.attention)},
              {"MemoryEfficiency", Create<DoubleValue>(kernels.memory)},
              {"ExpertTime", time(kernels.expert)},
+             {"OverlapSlowdown", Create<DoubleValue>(kernels.overlap)},
              {"SliceSize", Create<UintegerValue>(512 << 10)}},
             sheet.gpusPerServer,
             sheet.serversPerDomain};

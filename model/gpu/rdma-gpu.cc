@@ -117,22 +117,22 @@ Gpu::AddArithmeticAttributes(TypeId tid)
                       MakeUintegerChecker<uint64_t>(1))
         .AddAttribute("MatrixEfficiency",
                       "The share of PeakFlops that a model's large matrix products reach.",
-                      DoubleValue(0.7),
+                      DoubleValue(0.612),
                       MakeDoubleAccessor(&Gpu::matrixEfficiency),
                       MakeDoubleChecker<double>(0.001, 1))
         .AddAttribute("Fp8Efficiency",
                       "The same of PeakFp8Flops.",
-                      DoubleValue(0.6),
+                      DoubleValue(0.574),
                       MakeDoubleAccessor(&Gpu::fp8Efficiency),
                       MakeDoubleChecker<double>(0.001, 1))
         .AddAttribute("AttentionEfficiency",
                       "The share of PeakFlops that fused attention reaches on long sequences.",
-                      DoubleValue(0.55),
+                      DoubleValue(0.75),
                       MakeDoubleAccessor(&Gpu::attentionEfficiency),
                       MakeDoubleChecker<double>(0.001, 1))
         .AddAttribute("MemoryEfficiency",
                       "The share of MemoryRate that a model's kernels reach.",
-                      DoubleValue(0.7),
+                      DoubleValue(0.677),
                       MakeDoubleAccessor(&Gpu::memoryEfficiency),
                       MakeDoubleChecker<double>(0.001, 1))
         .AddAttribute("KernelTime",
@@ -143,15 +143,15 @@ Gpu::AddArithmeticAttributes(TypeId tid)
         .AddAttribute(
             "ExpertTime",
             "What a pass through a layer takes for each expert on the GPU, besides its arithmetic.",
-            StringValue("100us"),
+            StringValue("297us"),
             MakeTimeAccessor(&Gpu::expertTime),
             MakeTimeChecker(Time(0), Seconds(1)))
-        .AddAttribute("OverlapSlowdown",
-                      "A model's kernels take so many times as long while their rank is in a "
-                      "collective. The default gives NCCL an eighth of the multiprocessors.",
-                      DoubleValue(1.15),
-                      MakeDoubleAccessor(&Gpu::overlapSlowdown),
-                      MakeDoubleChecker<double>(1, MAX_SLOWDOWN));
+        .AddAttribute(
+            "OverlapSlowdown",
+            "A model's kernels take so many times as long while their rank is in a collective.",
+            DoubleValue(1.92),
+            MakeDoubleAccessor(&Gpu::overlapSlowdown),
+            MakeDoubleChecker<double>(1, MAX_SLOWDOWN));
 }
 
 TypeId

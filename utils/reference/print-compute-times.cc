@@ -3,6 +3,7 @@
 
 // Prints a rank's mean compute time without a simulation, so that a fit can ask for thousands.
 // Each line of input is {"preset": NAME, "gpu": {ATTRIBUTE: VALUE}, "training": {...}}.
+// With no "training", it prints the preset's own value of the attribute that "ask" names.
 
 #include "ns3/rdma-gpu-presets.h"
 #include "ns3/rdma-json-document.h"
@@ -60,6 +61,15 @@ main()
         for (const std::string& name : request.Get("gpu").GetKeys())
         {
             gpu->SetAttribute(name, StringValue(request.Get("gpu").Get(name).AsText()));
+        }
+        if (const std::optional<JsonField> name = request.Find("ask"))
+        {
+            StringValue text;
+            gpu->GetAttribute(name->AsText(), text);
+            std::cout << (name->AsText() == "ExpertTime" ? Concat(gpu->expertTime.GetSeconds())
+                                                         : text.Get())
+                      << "\n";
+            continue;
         }
         std::vector<std::string> warnings;
         std::cout << SumCompute(Layout(ReadTraining(request.Get("training"), ".", warnings)), *gpu)
