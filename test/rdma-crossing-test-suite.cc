@@ -208,7 +208,12 @@ class Crossing
         {
             fault.up = false;
             repair.up = true;
+            if (scenario.topology.GetRole(link.b) != Topology::Role::HOST && Draw(4) == 0)
+            {
+                fault.a = repair.a = link.b;
+            }
         }
+        scenario.faults.push_back(Fault::SlowGpu(fault.at, Draw(HOSTS), 1.5));
         lossless = lossless && kind == 0;
         scenario.faults.insert(scenario.faults.end(), {fault, repair});
     }

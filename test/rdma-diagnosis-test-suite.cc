@@ -93,6 +93,22 @@ RDMA_TEST(ASlowLinkCostsWhatItAddsToTheCalls)
     }
 }
 
+RDMA_TEST(AJobThatIsStoppedHasTheBlameOfWhatItDid)
+{
+    for (const char* fidelity : FIDELITIES)
+    {
+        const JobResult job =
+            Simulate(
+                Star(4) +
+                Fill(
+                    R"("fidelity": "%", "stop": "5ms", "faults": [{"linkSlow": {"nic": 1}, "rate": "25Gbps"}],
+            "jobs": [{"hosts": 4, "iterations": 100, "steps": [{"collective": "all-reduce", "size": "2MB"}]}])",
+                    fidelity))
+                .jobs.at(0);
+        RDMA_EXPECT(job.status == WorkStatus::STOPPED && NameFirst(job) == "link 1-4", fidelity);
+    }
+}
+
 RDMA_TEST(ALinkThatOthersFillOrThatFailsIsBlamed)
 {
     const std::string job =

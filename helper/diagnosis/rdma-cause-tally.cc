@@ -38,7 +38,8 @@ CauseTally::AddTask(const TaskRecord& record)
     if (m_held.size() > m_mostHeld)
     {
         TakeReportsBefore(*std::min_element(m_reached.begin(), m_reached.end()));
-        m_mostHeld = 2 * m_held.size() + m_ranks.size();
+        constexpr std::size_t BATCH = 64;
+        m_mostHeld = 2 * m_held.size() + m_ranks.size() + BATCH;
     }
 }
 

@@ -30,6 +30,11 @@ FormatFixed(std::optional<long double> value, int decimals)
 std::string
 FormatNanoseconds(const std::optional<Time>& time)
 {
+    if (time && time->IsZero())
+    {
+        return "0.000"; // Most of a breakdown, and far quicker.
+    }
+
     return time ? FormatFixed(time->GetTimeStep() / (GetTicksPerSecond() / 1e9L), 3) : "";
 }
 

@@ -36,7 +36,7 @@ namespace
 {
 
 constexpr const char* DEMO_NAME = "the built-in demo";
-constexpr const char* DEMO = R"({
+constexpr const char* MODEL_DEMO = R"({
   "topology": {"kind": "gpu-cluster", "preset": "h100", "servers": 128},
   "fidelity": "flow",
   "jobs": [{"name": "llama3-70b", "training": {
@@ -45,6 +45,27 @@ constexpr const char* DEMO = R"({
     "sequenceParallel": true, "sharding": "optimizer"
   }}]
 })";
+
+constexpr const char* RING_DEMO = R"({
+  "topology": {"kind": "fat-tree", "k": 8, "rate": "100Gbps", "delay": "1us"},
+  "jobs": [{
+    "name": "demo", "hosts": 128, "iterations": 3,
+    "steps": [
+      {"compute": "2ms", "jitter": "100us"},
+      {"collective": "all-reduce", "algorithm": "ring", "size": "32MiB"}
+    ]
+  }]
+})";
+
+/// Whoever tries a scheme or a setting needs packets, of which the model would have far too many.
+const char*
+ChooseDemo(const ProgramOptions& options)
+{
+    const bool triesSomething = !options.overrides.keys.empty() ||
+                                !options.overrides.attributes.empty() ||
+                                !options.pcapNodes.empty() || options.engine == "mpi";
+    return triesSomething ? RING_DEMO : MODEL_DEMO;
+}
 
 using WallClock = std::chrono::steady_clock;
 
@@ -187,8 +208,9 @@ Scenario
 ReadInput(const ProgramOptions& options)
 {
     Scenario scenario = options.hpccConfig ? ReadHpccConfig(*options.hpccConfig, options.overrides)
-                        : options.scenario ? ReadScenarioFile(*options.scenario, options.overrides)
-                                           : ReadScenario(DEMO, DEMO_NAME, ".", options.overrides);
+                        : options.scenario
+                            ? ReadScenarioFile(*options.scenario, options.overrides)
+                            : ReadScenario(ChooseDemo(options), DEMO_NAME, ".", options.overrides);
     if (!options.pcapNodes.empty() && scenario.fidelity == Fidelity::FLOW)
     {
         throw SetupError(

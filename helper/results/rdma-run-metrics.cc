@@ -150,7 +150,7 @@ ListMetrics(const RunResults& results)
          1,
          3,
          mfus.empty() ? std::nullopt : std::optional(tokens)},
-        {"mean_mfu", "MFU (%)", 100, 6, GetMean(mfus)},
+        {"mfu", "MFU (%)", 100, 6, GetMean(mfus)},
     };
 }
 

@@ -26,12 +26,13 @@ namespace
 constexpr double CONNECTION_BYTES = 1900; ///< Both ends, over verbs, while it has little to do.
 constexpr double BUSY_CONNECTION_BYTES = 1500; ///< On top, while it has several packets to send.
 constexpr double FLUID_CONNECTION_BYTES = 900; ///< On top, at a fast fidelity.
+constexpr double REHEARSED_CONNECTION_BYTES = 1400; ///< On top, for blame.
 constexpr double STREAM_CONNECTION_BYTES = 22'000;
 constexpr double FLOW_CONNECTION_BYTES = 2700;
 constexpr double PAIR_BYTES = 60;          ///< A message to a peer, in a call to all peers.
 constexpr double INVITED_PAIR_BYTES = 350; ///< On top, if it waits for its receiver.
 constexpr double RELAYED_PAIR_BYTES = 550; ///< On top, if it goes through a relay.
-constexpr double RANK_BYTES = 4500;
+constexpr double RANK_BYTES = 5000;
 constexpr double ITERATION_BYTES = 430;
 constexpr double CALL_RESULT_BYTES = 320;
 constexpr double SPAN_BYTES = 180;
@@ -329,17 +330,18 @@ ListMemoryUses(const JobPlan& plan, const JobSite& site)
     const double spans =
         std::min(site.timelineRanks, plan.GetRankCount()) *
         std::min<double>(site.timelineTasks, iterations * rankTasks / plan.GetRankCount());
-    return {CountUse(plan.GetRankCount(), RANK_BYTES, "ranks" + job),
-            CountUse(spans, SPAN_BYTES, "spans in the timeline" + job),
-            {TASK_BYTES * tasks, Concat("the ", std::llround(tasks), " steps", job)},
-            {iterations * iterationBytes,
-             Concat("the results of ", std::llround(std::ceil(iterations)), " iterations", job)},
-            {peers.messageBytes / Processes::GetCount(),
-             Concat("the messages of ", std::llround(peers.pairs), " pairs of ranks", job)},
-            {(site.isFast ? connections * FLUID_CONNECTION_BYTES : 0) +
-                 peers.network * GetConnectionBytes(settings.messaging.transport) +
-                 peers.nvLink * GetConnectionBytes(VerbsTransport::GetTypeId()),
-             Concat("the ", std::llround(connections), " connections", job)}};
+    return {
+        CountUse(plan.GetRankCount(), RANK_BYTES, "ranks" + job),
+        CountUse(spans, SPAN_BYTES, "spans in the timeline" + job),
+        {TASK_BYTES * tasks, Concat("the ", std::llround(tasks), " steps", job)},
+        {iterations * iterationBytes,
+         Concat("the results of ", std::llround(std::ceil(iterations)), " iterations", job)},
+        {peers.messageBytes / Processes::GetCount(),
+         Concat("the messages of ", std::llround(peers.pairs), " pairs of ranks", job)},
+        {connections * (REHEARSED_CONNECTION_BYTES + (site.isFast ? FLUID_CONNECTION_BYTES : 0)) +
+             peers.network * GetConnectionBytes(settings.messaging.transport) +
+             peers.nvLink * GetConnectionBytes(VerbsTransport::GetTypeId()),
+         Concat("the ", std::llround(connections), " connections", job)}};
 }
 
 std::vector<MemoryUse>

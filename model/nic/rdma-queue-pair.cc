@@ -177,6 +177,12 @@ QueuePair::Trim()
 void
 QueuePair::Halt()
 {
+    // Its path may still be asked for when it has left its NIC.
+    if (GetState() == State::CLOSED && !m_udpPorts)
+    {
+        m_udpPorts = UdpPorts{m_nic->GetEntropy(m_pathKey)};
+    }
+
     m_turn.reset();
     if (m_requester)
     {
@@ -269,7 +275,7 @@ QueuePair::ChooseHome() const
 FrameFields
 QueuePair::MakeHeader() const
 {
-    const UdpPorts ports = m_udpPorts.value_or(UdpPorts{m_nic->GetEntropy(m_pathKey)});
+    const UdpPorts ports = m_udpPorts ? *m_udpPorts : UdpPorts{m_nic->GetEntropy(m_pathKey)};
     FrameFields header{};
     header.kind = FrameKind::DATA;
     header.source = m_address.node;

@@ -43,12 +43,24 @@ class RunTest(BrowserTest):
 
 class Content(RunTest):
 
+    def test_the_first_screen_says_where_the_time_goes_and_what_is_to_blame(self):
+        self.open_example("straggler")
+        for shown, row in zip(self.read_table("What lengthens the critical path"),
+                              self.rows("blame.csv")):
+            self.assertEqual(shown["GPU or link"],
+                             f"{row['kind']} {row['node']}-{row['peer']}".rstrip("-"))
+        self.assertEqual([row["Place"] for row in self.read_table("Faults")][0], "GPU 11")
+        figure = self.find_figure("Where the time goes")
+        self.assertLess(figure.location["y"], 700)
+        for row in self.rows("breakdown.csv"):
+            self.assertEqual(row["cause"] in figure.text, float(row["time_ns"]) > 0, row)
+
     def test_faults_are_listed_and_marked(self):
         text = self.open_example("link-faults")
         faults = self.rows("faults.csv")
         for shown, row in zip(self.read_table("Faults"), faults, strict=True):
             self.assertEqual(
-                (shown["Link"], shown["Flows hit"], shown["Their numbers"].replace(",", "")),
+                (shown["Place"], shown["Flows hit"], shown["Their numbers"].replace(",", "")),
                 (f"{row['node']} to {row['peer']}", row["flows"], row["flow_numbers"]))
             self.assert_shows(shown["Drops"], row["drops"])
         self.assertEqual([int(row["flows"]) > 0 for row in faults], [True, True, True, False])

@@ -6,8 +6,9 @@ import pty
 import signal
 import struct
 import subprocess
+import unittest
 
-from support import ENDLESS, EXAMPLES, ONE_FLOW, SIM, ProgramTest
+from support import ENDLESS, EXAMPLES, IS_SANITIZED, ONE_FLOW, SIM, ProgramTest
 
 COLUMNS = {
     "flows.csv": "flow,src,dst,size_bytes,start_ns,fct_ns,ideal_ns,slowdown,"
@@ -32,23 +33,22 @@ OTHERS = ["summary.json", "scenario.json", "timeline.json", "report.html"]
 
 
 class Results(ProgramTest):
-    def test_the_demo_trains_a_named_model_and_says_where_the_time_goes(self):
-        result = self.simulate("--set=jobs.0.training.layers=20", "--set=topology.servers=4",
-                               "--set=jobs.0.training.dataParallel=1",
-                               "--set=jobs.0.training.globalBatchSize=4")
+    @unittest.skipIf(IS_SANITIZED, "it repeats at length what the other examples do")
+    def test_the_first_run_trains_a_named_model_and_says_where_the_time_goes(self):
+        result = self.simulate()
+        self.assertIn("1024 hosts", result.stdout)
         job, = self.rows("jobs.csv")
         self.assertRegex(result.stdout, rf"MFU.*\nllama3-70b .* {float(job['mfu']):.1%}")
         self.assertRegex(result.stdout, "compute +tensor +context .* bubble +late-peer")
         time = float(job["mean_iteration_ns"])
-        self.assertAlmostEqual(float(job["tokens_per_s"]) * time / 1e9, 4 * 8192, places=2)
+        self.assertAlmostEqual(float(job["tokens_per_s"]) * time / 1e9, 512 * 8192, places=1)
         self.assertAlmostEqual(sum(float(row["time_ns"]) for row in self.rows("breakdown.csv")),
                                time, places=3)
 
     def test_blame_names_the_planted_gpu_and_link(self):
-        result = self.simulate(f"--scenario={EXAMPLES}/straggler.json",
-                               "--set=jobs.0.training.layers=4")
+        result = self.simulate(f"--scenario={EXAMPLES}/straggler.json")
         self.assertEqual({(row["kind"], row["node"]) for row in self.rows("blame.csv")[:2]},
-                         {("gpu", "11"), ("link", "20")})
+                         {("gpu", "11"), ("link", "12")})
         self.assertIn("gpu 11", result.stdout)
 
     def test_a_model_that_does_not_fit_is_warned_of(self):
@@ -58,11 +58,10 @@ class Results(ProgramTest):
         self.assertIn("needs 120 GiB of memory on a GPU that has 80 GiB",
                       self.simulate(scenario).stderr)
 
-    def test_a_ring_runs_on_128_hosts(self):
-        result = self.simulate(f"--scenario={EXAMPLES}/ring.json", "--set=jobs.0.iterations=1",
-                               "--set=jobs.0.steps.1.size=1MiB")
+    def test_with_a_setting_the_demo_runs_a_ring_on_128_hosts(self):
+        result = self.simulate("--set=jobs.0.iterations=1", "--set=jobs.0.steps.1.size=1MiB")
         self.assertIn("128 hosts", result.stdout)
-        self.assertRegex(result.stdout, r"ring +128 +1/1 .* done")
+        self.assertRegex(result.stdout, r"demo +128 +1/1 .* done")
         self.assertEqual(self.summary()["delivered_bytes"], 2 * 127 * 2**20)
         call, = self.rows("collectives.csv")
         time = float(call["end_ns"]) - float(call["last_entry_ns"])

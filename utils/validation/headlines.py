@@ -31,6 +31,10 @@ HEADLINES = [
              lambda rows: bound((row[-1] for row in rows), 2)),
     Headline("a collective's median error is {}% on", "nccl",
              lambda rows: bound((row[2] for row in rows if row[0] == "All held out"), 1)),
+    Headline("an iteration's median error is {}% on", "training",
+             lambda rows: bound((row[2] for row in rows if row[0] == "All held out"), 1)),
+    Headline("and its worst {}%", "training",
+             lambda rows: bound((row[3] for row in rows if row[0] == "All held out"), 1)),
     Headline("Mean slowdowns are within {}% of the HPCC simulator's", "hpcc",
              lambda rows: bound((row[4] for row in rows), 0)),
 ]

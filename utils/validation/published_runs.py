@@ -54,6 +54,10 @@ class PublishedRun:
         return (self.get_source() in HELD_OUT_SOURCES or self.row["model"] in HELD_OUT_MODELS
                 or self.row["gpu"] in HELD_OUT_GPUS)
 
+    def get_balancer(self) -> str:
+        """ByteDance and Meta describe ECMP on Ethernet."""
+        return "ecmp" if self.get_source() in ("2402.15627", "2407.21783") else "adaptive"
+
     def find_obstacle(self) -> str:
         return "parallel blocks" if "not the same computation" in self.row["remarks"] else ""
 

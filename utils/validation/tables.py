@@ -1,5 +1,6 @@
 """A function for each table of simulated results in the manual. It yields the head and the rows."""
 
+import csv
 import itertools
 import math
 import re
@@ -12,7 +13,7 @@ from typing import Any
 
 from trials.fidelities import compare_slowdowns
 
-from .runs import UTILS, rates_between, run_example, simulate
+from .runs import SIM, UTILS, rates_between, run_example, simulate
 
 TRANSPORTS = ("rocev2", "infiniband", "iwarp", "tcp")
 DBCC = {"flowControl": "credit", "congestionControl": "dbcc"}
@@ -345,6 +346,26 @@ def nccl(sweeps: Path) -> Table:
     return split_table(subprocess.check_output([UTILS / "compare-nccl", sweeps], text=True))
 
 
+def published_runs(table: Path) -> Table:
+    return split_table(subprocess.check_output([UTILS / "compare-training", table], text=True))
+
+
+def study() -> Table:
+    schemes = list(itertools.product(("ecmp", "adaptive"), ("dcqcn", "dbcc")))
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([SIM, f"--scenario={UTILS.parent}/examples/studies/fabric.json",
+                        "--sweep=topology.uplinks=16,8,4", "--sweep=loadBalancing=ecmp,adaptive",
+                        "--sweep=congestionControl=dcqcn,dbcc", f"--out={folder}", "--quiet"],
+                       check=True)
+        rows = list(csv.DictReader(Path(folder, "sweep.csv").read_text().splitlines()))
+    cells = {(row["topology.uplinks"], row["loadBalancing"], row["congestionControl"]):
+             f"{float(row['mean_iteration_ns']) / 1e9:.2f} s, {float(row['mfu']):.0%}"
+             for row in rows}
+    yield ["Uplinks", *(f"``{balancer}``, ``{control}``" for balancer, control in schemes)]
+    for uplinks in ("16", "8", "4"):
+        yield [uplinks, *(cells[(uplinks, *scheme)] for scheme in schemes)]
+
+
 def hpcc(cases: Path) -> Table:
     output = subprocess.check_output([UTILS / "compare-hpcc", cases], text=True)
     return map(str.split, output.splitlines())
@@ -359,4 +380,4 @@ QUICK: dict[str, Callable[[], Table]] = {
 # These run only when they are named, and so not in CI.
 SLOW: dict[str, Callable[[], Table]] = {
     "job-mix": job_mix, "gauntlet-rates": gauntlet_rates, "gauntlet-jobs": gauntlet_jobs,
-    "fidelities": compare_fidelities, "fidelity-slowdowns": compare_slowdowns}
+    "fidelities": compare_fidelities, "fidelity-slowdowns": compare_slowdowns, "study": study}
