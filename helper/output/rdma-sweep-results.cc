@@ -213,7 +213,8 @@ PrintSweepTable(std::ostream& out, const SweepResults& sweep)
                                                 {"p99_slowdown", "p99 slowdown"},
                                                 {"mean_iteration_ns", "mean iteration ms"},
                                                 {"mean_busbw_gbytes_s", "busbw GB/s"},
-                                                {"simulated_ns", "simulated ms"}};
+                                                {"simulated_ns", "simulated ms"},
+                                                {"mfu", "MFU %"}};
     const std::vector<SweepGroup> groups = sweep.GroupBySeed();
     std::vector<std::vector<std::string>> rows{
         {FormatPrintable(boost::join(sweep.GetKeysButSeed(), ", ")), "done"}};
