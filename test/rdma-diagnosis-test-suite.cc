@@ -119,15 +119,17 @@ RDMA_TEST(ALinkThatOthersFillOrThatFailsIsBlamed)
             Fill(R"("fidelity": "%", "topology": {"kind": "dumbbell", "hostsPerSide": 2},)",
                  fidelity);
         NS_TEST_EXPECT_MSG_EQ(
-            NameFirst(Simulate(start + R"("flows": [{"src": 1, "dst": 3, "size": "40MB"}],)" + job)
-                          .jobs.at(0)),
+            NameFirst(
+                Simulate(Concat(start, R"("flows": [{"src": 1, "dst": 3, "size": "40MB"}],)", job))
+                    .jobs.at(0)),
             "link 4-5",
             fidelity);
         NS_TEST_EXPECT_MSG_EQ(
             Simulate(
-                start +
-                R"("faults": [{"at": "100us", "linkDown": {"nic": 2}}, {"at": "2ms", "linkUp": {"nic": 2}}],)" +
-                job)
+                Concat(
+                    start,
+                    R"("faults": [{"at": "100us", "linkDown": {"nic": 2}}, {"at": "2ms", "linkUp": {"nic": 2}}],)",
+                    job))
                 .jobs.at(0)
                 .blame.at(0)
                 .Describe(),

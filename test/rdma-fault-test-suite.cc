@@ -382,7 +382,7 @@ RDMA_TEST(ASwitchTakesItsLinksDownAndRepairsOnlyThose)
     RDMA_EXPECT_NEAR(getEnd(both + repair), 1, 0.001, "one spine is enough");
     for (const std::string& faults :
          {both,
-          both + R"({"linkDown": {"leaf": 0, "uplink": 1}},)" + repair,
+          Concat(both, R"({"linkDown": {"leaf": 0, "uplink": 1}},)", repair),
           both + R"({"at": "1ms", "linkUp": [2, 5]}, {"at": "1ms", "linkUp": [3, 5]})"})
     {
         RDMA_EXPECT(std::isinf(getEnd(faults)), faults);

@@ -236,7 +236,7 @@ Layout::CheckSchedule() const
                           : virtualStages > 1 && schedule != PipelineSchedule::GPIPE
                               ? pipelineParallel
                               : 1;
-    const uint64_t least = isDual ? 2 * pipelineParallel : step;
+    const uint64_t least = isDual ? uint64_t{2} * pipelineParallel : step;
     if (microBatches % step != 0 || microBatches < least)
     {
         const uint64_t round = uint64_t{microBatchSize} * dataParallel;

@@ -19,11 +19,11 @@ namespace
 
 /// The cap keeps long tasks from overflowing the clock.
 Tick
-Lengthen(Tick duration, double factor)
+Lengthen(Tick ticks, double factor)
 {
     constexpr double LONGEST = 0x1p61;
-    return factor == 1 ? duration
-                       : std::llround(std::min(static_cast<double>(duration) * factor, LONGEST));
+    return factor == 1 ? ticks
+                       : std::llround(std::min(static_cast<double>(ticks) * factor, LONGEST));
 }
 
 } // namespace
