@@ -333,7 +333,7 @@ class OperationList
         {
             return;
         }
-        const auto makeCall = [this](double bytes, bool toExperts) {
+        const auto makeCall = [](double bytes, bool toExperts) {
             return LayerCall{CollectiveKind::ALL_TO_ALL,
                              static_cast<uint64_t>(std::ceil(bytes)),
                              Dimension::EXPERT,

@@ -165,6 +165,10 @@ DEEPSEEK_V3 = {"model": "deepseek-v3", "pipelineParallel": 16, "dataParallel": 1
                "expertParallel": 64, "microBatches": 120, "schedule": "dualpipe",
                "precision": "fp8", "sharding": "optimizer"}
 
+# Given times make fewer tasks, which leaves room for larger clusters.
+GIVEN_405B = {"tensorParallel": 8, "pipelineParallel": 16, "layers": 126, "microBatches": 16,
+              "forward": "13ms", "activationSize": "256MiB", "gradientSize": "810GB"}
+
 USUAL = {
     "permutation-128": Case(permutation(8), ("hpcc", "htsim", "stock")),
     "websearch-320": Case(write_web_search, ("hpcc", "stock")),
@@ -205,9 +209,9 @@ TRAINING = {
     "llama-405b-flow": Case(training("flow", LLAMA_405B)),
     "llama-405b-hybrid": Case(training("hybrid", LLAMA_405B)),
     "deepseek-v3": Case(training("flow", DEEPSEEK_V3, "h800")),
-    "gpus": Case(training("flow", LLAMA_405B | {"dataParallel": 13})),
-    "gpus-x10": Case(training("flow", LLAMA_405B | {"dataParallel": 130})),
+    "gpus": Case(training("flow", GIVEN_405B | {"dataParallel": 13})),
+    "gpus-x10": Case(training("flow", GIVEN_405B | {"dataParallel": 130})),
 }
 
-HUGE = {"llama-405b-100k": Case(training("flow", LLAMA_405B | {"dataParallel": 784},
+HUGE = {"llama-405b-100k": Case(training("flow", GIVEN_405B | {"dataParallel": 784},
                                          switchRadix=128))}
