@@ -173,10 +173,9 @@ RDMA_TEST(APlantedGpuOrLinkIsTheFirstCulpritAndTheCausesSum)
             const Scenario scenario =
                 Prepare(Fill(R"("fidelity": "%", "faults": [%],)", fidelity, fault) + members);
             const JobResult job = ScenarioRun(scenario).Run().jobs.at(0);
-            NS_TEST_EXPECT_MSG_EQ(NameFirst(job),
-                                  isGpu ? Concat("gpu ", host)
-                                        : Concat("link ", host, "-", scenario.faults.at(0).b),
-                                  fidelity << fault << members);
+            const std::string planted =
+                isGpu ? Concat("gpu ", host) : Concat("link ", host, "-", scenario.faults.at(0).b);
+            NS_TEST_EXPECT_MSG_EQ(NameFirst(job), planted, fidelity << fault << members);
             for (const IterationResult& iteration : job.iterations)
             {
                 NS_TEST_EXPECT_MSG_EQ(TimeStep(std::accumulate(iteration.breakdown.begin(),
