@@ -30,12 +30,12 @@ class OperationList
     void AddEmbedding()
     {
         AddElementwise(2 * m_tokens * m_model.hidden, 0);
-        AddBlockEnd(m_activations);
+        AddBlockEnd();
     }
 
     void AddLoss()
     {
-        AddBlockStart(m_activations);
+        AddBlockStart();
         AddNorm();
         AddProduct({1.0 * m_model.hidden, 1.0 * m_model.vocabulary, Matrix::BY_OUTPUTS},
                    m_tokens,
@@ -49,7 +49,7 @@ class OperationList
 
     void AddAttention()
     {
-        AddBlockStart(m_activations);
+        AddBlockStart();
         AddNorm();
         const std::vector<Matrix> matrices = m_model.ListAttentionMatrices();
         for (auto matrix = matrices.begin(); matrix + 1 != matrices.end(); ++matrix)
@@ -76,15 +76,15 @@ class OperationList
         AddCalls(Dimension::CONTEXT, gathered, std::nullopt, CollectiveKind::ALL_GATHER);
         Mark(LayerOperation::BLOCK_MIDDLE);
         AddProduct(matrices.back(), m_tokens, m_ranks, 1, m_layout.precision);
-        AddBlockEnd(m_activations);
+        AddBlockEnd();
     }
 
     void AddMlp(uint32_t width)
     {
-        AddBlockStart(m_activations);
+        AddBlockStart();
         AddNorm();
         AddMlpProducts(width, m_tokens, m_ranks, 1);
-        AddBlockEnd(m_activations);
+        AddBlockEnd();
     }
 
     /// As in Megatron, a tensor group sends each token once, and then gathers what has come.
@@ -120,7 +120,7 @@ class OperationList
         AddExchange(outward, bytes, true);
         if (!travels)
         {
-            AddBlockStart(m_activations);
+            AddBlockStart();
         }
         else if (split > 1)
         {
@@ -136,7 +136,7 @@ class OperationList
         AddMlpProducts(m_model.expertFfn, tokens / experts, split, experts);
         if (!travels)
         {
-            AddBlockEnd(m_activations);
+            AddBlockEnd();
         }
         else if (split > 1)
         {
@@ -156,15 +156,8 @@ class OperationList
     /// FSDP copies weights out of the buffer that it has gathered, and gradients into another.
     void AddShardCopies(ModelPart::Kind kind)
     {
-        double bytes = 0;
-        for (const WeightSet set : {COMMON_WEIGHTS, EXPERT_WEIGHTS})
-        {
-            bytes += m_layout.CountShards(set) > 1
-                         ? static_cast<double>(m_layout.GetWeightBytes(
-                               {kind, kind == ModelPart::EXPERTS ? m_model.denseLayers : 0},
-                               set))
-                         : 0;
-        }
+        const double bytes =
+            m_layout.GetShardedBytes({kind, kind == ModelPart::EXPERTS ? m_model.denseLayers : 0});
         const Kernel copy{Kernel::ELEMENTWISE, 2 * bytes};
         // Inside a block, so that they make no step of their own.
         m_operations.insert(m_operations.begin() + 1, {{copy}, {copy}, {copy}});
@@ -307,20 +300,20 @@ class OperationList
         m_operations.push_back({{}, {}, {}, makeCall(forward), makeCall(backward)});
     }
 
-    void AddBlockStart(double bytes)
+    void AddBlockStart()
     {
         m_layout.sequenceParallel
             ? AddCalls(Dimension::TENSOR,
-                       bytes,
+                       m_activations,
                        CollectiveKind::ALL_GATHER,
                        CollectiveKind::REDUCE_SCATTER)
-            : AddCalls(Dimension::TENSOR, bytes, std::nullopt, CollectiveKind::ALL_REDUCE);
+            : AddCalls(Dimension::TENSOR, m_activations, std::nullopt, CollectiveKind::ALL_REDUCE);
         m_operations.back().place = LayerOperation::BLOCK_START;
     }
 
-    void AddBlockEnd(double bytes)
+    void AddBlockEnd()
     {
-        AddBlockStart(bytes);
+        AddBlockStart();
         LayerOperation& end = m_operations.back();
         std::swap(end.forwardCall, end.backwardCall);
         end.place = LayerOperation::BLOCK_END;

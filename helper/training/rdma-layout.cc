@@ -454,6 +454,17 @@ Layout::CountShards(WeightSet set) const
     return sharding == Sharding::NONE ? 1 : GetReplicas(set).size;
 }
 
+double
+Layout::GetShardedBytes(const ModelPart& part) const
+{
+    double bytes = 0;
+    for (const WeightSet set : {COMMON_WEIGHTS, EXPERT_WEIGHTS})
+    {
+        bytes += CountShards(set) > 1 ? static_cast<double>(GetWeightBytes(part, set)) : 0;
+    }
+    return bytes;
+}
+
 // A pipeline would otherwise gather them for each of its many small micro-batches.
 bool
 Layout::KeepsWeights() const

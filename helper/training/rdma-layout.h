@@ -83,6 +83,9 @@ struct Layout : Training
     /// @return Among how many ranks the optimizer's state of those is divided.
     uint32_t CountShards(WeightSet set) const;
 
+    /// @return What of a part's weights a rank has to gather.
+    double GetShardedBytes(const ModelPart& part) const;
+
     /// @return Whether a rank keeps the weights that it has gathered for the whole iteration.
     bool KeepsWeights() const;
 

@@ -225,12 +225,16 @@ class StageBuilder
         }
     }
 
+    CollectiveKind GetReductionKind() const
+    {
+        return m_layout.sharding == Sharding::NONE ? CollectiveKind::ALL_REDUCE
+                                                   : CollectiveKind::REDUCE_SCATTER;
+    }
+
     /// The calls for weights and gradients go one at a time.
     void AddDataCall(const Call& call, const Groups& groups, const Tasks& after)
     {
-        const bool isReduction =
-            call.kind == (m_layout.sharding == Sharding::NONE ? CollectiveKind::ALL_REDUCE
-                                                              : CollectiveKind::REDUCE_SCATTER);
+        const bool isReduction = call.kind == GetReductionKind();
         m_lastOfData = {
             m_graph.Add(CollectiveTask{call,
                                        isReduction ? m_layout.algorithm : ObjectFactory(),
@@ -284,12 +288,9 @@ class StageBuilder
 
     void AddWaitingReductions()
     {
-        const CollectiveKind kind = m_layout.sharding == Sharding::NONE
-                                        ? CollectiveKind::ALL_REDUCE
-                                        : CollectiveKind::REDUCE_SCATTER;
         for (const Reduction& reduction : std::exchange(m_waiting, {}))
         {
-            AddDataCall({kind, reduction.bytes},
+            AddDataCall({GetReductionKind(), reduction.bytes},
                         GetGroups(m_layout.GetReplicas(reduction.set)),
                         reduction.after);
         }

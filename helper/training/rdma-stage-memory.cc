@@ -31,14 +31,7 @@ SumStates(const Layout& layout, uint32_t stage)
     for (const ModelPart& part :
          layout.KeepsWeights() ? std::vector<ModelPart>() : layout.ListParts(stage, 0))
     {
-        double gathered = 0;
-        for (const WeightSet set : {COMMON_WEIGHTS, EXPERT_WEIGHTS})
-        {
-            gathered += layout.CountShards(set) > 1
-                            ? static_cast<double>(layout.GetWeightBytes(part, set))
-                            : 0;
-        }
-        largest = std::max(largest, gathered);
+        largest = std::max(largest, layout.GetShardedBytes(part));
     }
     // The weights in use, those that are fetched ahead, and the gradients.
     return bytes + 3 * largest;
