@@ -187,9 +187,8 @@ WriteJobsCsv(std::ostream& out, const std::vector<JobResult>& jobs)
 void
 WriteFederatedCsv(std::ostream& out, const std::vector<JobResult>& jobs)
 {
-    out << "iteration,party,compute_ns,transfer_ns,wait_ns,rate_limit_gbps,query_bytes,limit_"
-           "lifted,"
-           "job\n";
+    out << "iteration,party,compute_ns,transfer_ns,wait_ns,rate_limit_gbps,query_bytes,"
+           "limit_lifted,job,encrypt_ns\n";
     for (const JobResult& job : jobs)
     {
         for (const auto& [name, row] : job.parties)
@@ -203,7 +202,8 @@ WriteFederatedCsv(std::ostream& out, const std::vector<JobResult>& jobs)
                      FormatFixed(static_cast<double>(row.rateLimit) / 1e9, 9),
                      row.queryBytes,
                      row.wasLifted,
-                     FormatCsvText(job.name));
+                     FormatCsvText(job.name),
+                     FormatNanoseconds(TimeStep(row.encryption)));
         }
     }
 }

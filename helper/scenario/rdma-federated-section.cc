@@ -11,28 +11,55 @@ namespace ns3::rdma
 namespace
 {
 
+/// @return A link with the keys that a field has, and else the values of another.
 WanLink
-ReadWan(const JsonField& field)
+ReadWan(const JsonField& field, WanLink link)
 {
     field.AllowKeys({"rate", "delay", "lossRate", "downAt", "upAt"});
-    const auto readTime = [&](const std::string& key) {
-        return field.Find(key) ? std::optional(field.Get(key).AsTime()) : std::nullopt;
-    };
-    return {ReadLinkRate(field.Get("rate", "100Mbps")),
-            field.Get("delay", "10ms").AsTime(),
-            field.Get("lossRate", 0).AsNumber(0, 1),
-            readTime("downAt"),
-            readTime("upAt")};
+    if (const std::optional<JsonField> rate = field.Find("rate"))
+    {
+        link.rate = ReadLinkRate(*rate);
+    }
+    if (const std::optional<JsonField> delay = field.Find("delay"))
+    {
+        link.delay = delay->AsTime();
+    }
+    if (const std::optional<JsonField> loss = field.Find("lossRate"))
+    {
+        link.lossRate = loss->AsNumber(0, 1);
+    }
+    if (const std::optional<JsonField> down = field.Find("downAt"))
+    {
+        link.downAt = down->AsTime();
+        link.upAt.reset();
+    }
+    if (const std::optional<JsonField> up = field.Find("upAt"))
+    {
+        link.upAt = up->AsTime();
+    }
+    return link;
+}
+
+WanLink
+ReadJobsWan(const JsonField& field)
+{
+    WanLink link = ReadWan(field, {});
+    // Asking for a default writes it into the saved scenario.
+    field.Get("rate", "100Mbps");
+    field.Get("delay", "10ms");
+    field.Get("lossRate", 0);
+    return link;
 }
 
 Party
 ReadParty(const JsonField& field,
-          const std::string& defaultName,
+          const Federation& federation,
           const Topology& topology,
           HostPool& pool,
           std::vector<uint32_t>& hosts)
 {
-    field.AllowKeys({"name", "hosts", "compute", "jitter", "data", "resultSize"});
+    field.AllowKeys(
+        {"name", "hosts", "compute", "jitter", "data", "resultSize", "encryptionRate", "wan"});
     const JsonField workers = field.Get("hosts");
     const std::size_t before = hosts.size();
     if (workers.IsList())
@@ -46,12 +73,22 @@ ReadParty(const JsonField& field,
             workers.Within([&] { return pool.TakeOrShare(count, 1, hosts); });
         hosts.insert(hosts.end(), taken.begin(), taken.end());
     }
-    return {field.Get("name", boost::json::value(defaultName)).AsText(),
-            static_cast<uint32_t>(hosts.size() - before),
-            ReadSeries(field.Get("compute"), &JsonField::AsTime),
-            ReadSeries(field.Get("data"), &JsonField::AsSize),
-            field.Get("jitter", "0s").AsTime(),
-            field.Get("resultSize", 0).AsSize()};
+    Party party{
+        field.Get("name", boost::json::value(std::to_string(federation.parties.size()))).AsText(),
+        static_cast<uint32_t>(hosts.size() - before),
+        ReadSeries(field.Get("compute"), &JsonField::AsTime),
+        ReadSeries(field.Get("data"), &JsonField::AsSize),
+        field.Get("jitter", "0s").AsTime(),
+        field.Get("resultSize", 0).AsSize()};
+    if (const std::optional<JsonField> rate = field.Find("encryptionRate"))
+    {
+        party.encryptionRate = rate->AsRate();
+    }
+    if (const std::optional<JsonField> wan = field.Find("wan"))
+    {
+        party.wan = ReadWan(*wan, federation.wan);
+    }
+    return party;
 }
 
 } // namespace
@@ -82,17 +119,13 @@ ReadFederatedJob(const JsonField& job, const Scenario& scenario, HostPool& pool)
     federation.queryBytes = field.Get("querySize", federation.queryBytes).AsSize();
     federation.encryptionFactor =
         field.Get("encryptionFactor", federation.encryptionFactor).AsNumber(1, 1e9);
-    federation.wan = ReadWan(field.Get("wan", boost::json::object()));
+    federation.wan = ReadJobsWan(field.Get("wan", boost::json::object()));
     federation.hasArbiter = field.Get("arbiter", false).AsBoolean();
     federation.hasOptimizer = field.Get("optimizer", false).AsBoolean();
     std::vector<uint32_t> hosts;
     for (const JsonField& party : field.Get("parties").AsList())
     {
-        federation.parties.push_back(ReadParty(party,
-                                               std::to_string(federation.parties.size()),
-                                               scenario.topology,
-                                               pool,
-                                               hosts));
+        federation.parties.push_back(ReadParty(party, federation, scenario.topology, pool, hosts));
     }
     return {field.Within([&] { return FederatedHelper(federation); }), std::move(hosts)};
 }

@@ -52,7 +52,7 @@ ReadTransport(const JsonField& object, const Scenario& scenario)
 {
     const std::optional<JsonField> own = object.Find("transport");
     const std::vector<std::string> onThisFabric =
-        scenario.transport == "infiniband" ? std::vector<std::string>{"infiniband"}
+        scenario.transport == "infiniband" ? std::vector<std::string>{"infiniband", "tcp"}
                                            : std::vector<std::string>{"rocev2", "iwarp", "tcp"};
     const std::string name = own ? own->AsChoice(onThisFabric) : scenario.transport;
     return name == "iwarp" ? "ns3::rdma::IwarpTransport"

@@ -45,6 +45,12 @@ CheckParty(const Party& party, const Federation& federation)
     {
         refuse("has data or an encrypted result over the limit of 1 PiB");
     }
+    if (const auto rate = static_cast<double>(party.encryptionRate.GetBitRate());
+        rate > 0 && 8 * static_cast<double>(party.resultBytes) / rate * federation.iterations >
+                        Days(MAX_RUN_DAYS).GetSeconds())
+    {
+        refuse("encrypts for longer than the limit of ", MAX_RUN_DAYS, " days");
+    }
 }
 
 void
@@ -85,12 +91,12 @@ FederatedHelper::FederatedHelper(Federation federation)
     for (const Party& party : job.parties)
     {
         CheckParty(party, job);
+        CheckWan(party.wan.value_or(job.wan));
         if (!names.insert(party.name).second)
         {
             throw SetupError("two parties are named \"", party.name, "\"");
         }
     }
-    CheckWan(job.wan);
     if (const TypeId transport = job.rpc.Create<RpcStack>()->GetTransport(job.transport);
         job.hasArbiter && transport != VerbsTransport::GetTypeId())
     {
@@ -144,7 +150,8 @@ FederatedHelper::Install(const NodeContainer& hosts) const
         {
             WanTransport::Join(hosts.Get(firstHosts[a]),
                                hosts.Get(firstHosts[b]),
-                               m_federation.wan);
+                               m_federation.parties[a].wan.value_or(m_federation.wan),
+                               m_federation.parties[b].wan.value_or(m_federation.wan));
         }
     }
     ApplicationContainer workers;

@@ -89,6 +89,23 @@ class RingBuffer
         Emplace(item);
     }
 
+    /// Moves the last item forward, to just behind the leading ones for which a test holds.
+    template <typename Test>
+    void Promote(Test staysAhead)
+    {
+        const auto at = [this](uint32_t index) -> T& { return const_cast<T&>((*this)[index]); };
+        T* last = &at(m_size - 1);
+        T item = std::move(*last);
+        std::destroy_at(last);
+        m_back = last;
+        m_front = &at(m_capacity - 1);
+        new (m_front) T(std::move(item));
+        for (uint32_t i = 1; i < m_size && staysAhead(at(i)); ++i)
+        {
+            std::swap(at(i - 1), at(i));
+        }
+    }
+
     /// Removes the first item. @return It.
     T Pop()
     {

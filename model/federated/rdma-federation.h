@@ -11,6 +11,8 @@
 #include "ns3/rdma-verbs-transport.h"
 #include "ns3/rdma-wan-transport.h"
 
+#include <optional>
+
 namespace ns3::rdma
 {
 
@@ -21,8 +23,10 @@ struct Party
     uint32_t workers{1}; ///< The first one leads, and talks to the other parties.
     std::vector<Time> compute{Time(0)};
     std::vector<uint64_t> dataBytes{0}; ///< What its workers pull from each other, in all.
-    Time jitter{};           ///< Each worker adds a uniform draw up to this to its compute.
-    uint64_t resultBytes{0}; ///< Before encryption.
+    Time jitter{};                ///< Each worker adds a uniform draw up to this to its compute.
+    uint64_t resultBytes{0};      ///< Before encryption.
+    DataRate encryptionRate{0};   ///< At which the leader encrypts those bytes; zero for no time.
+    std::optional<WanLink> wan{}; ///< In the place of the federation's.
 
     Time GetCompute(uint32_t iteration) const
     {
@@ -55,7 +59,7 @@ struct Federation
     TypeId transport{VerbsTransport::GetTypeId()};
     uint64_t queryBytes{128 << 10}; ///< The size of a response; the first one, with the optimiser.
     double encryptionFactor{32};    ///< Paillier's with 1,024-bit keys on 64-bit numbers.
-    WanLink wan{};                  ///< Between each two leaders.
+    WanLink wan{};                  ///< Of each party that has none of its own.
     bool hasArbiter{false};
     bool hasOptimizer{false};
     uint16_t number{0}; ///< In job tags. Zero follows those of the jobs installed before.
@@ -82,7 +86,8 @@ struct PartyRecord
     uint64_t rateLimit{0}; ///< In bits per second for each worker; zero for none.
     bool wasLifted{false}; ///< The limit ended early, because all other parties were ready.
     uint64_t queryBytes{0};
-    Tick gpuWait{0}; ///< Of `compute`: the longest that other jobs had a worker's GPU.
+    Tick gpuWait{0};    ///< Of `compute`: the longest that other jobs had a worker's GPU.
+    Tick encryption{0}; ///< Of `wait`: before its own result could leave.
 
     /// The signature of FederatedWorker's Iteration trace source.
     using TracedCallback = void (*)(const PartyRecord& record);

@@ -36,6 +36,7 @@ PartyLeader::PartyLeader(const Ptr<Node>& host,
     m_optimizer->Start(plan.federation.queryBytes);
     if (plan.leaders.size() > 1)
     {
+        m_encryptionTimer.Bind<&PartyLeader::Upload>(host, this);
         m_wan = Transport::Of(host, WanTransport::GetTypeId());
         const auto onMessage = [this](uint32_t, const WorkCompletion& message) {
             OnMessage(message);
@@ -146,6 +147,21 @@ PartyLeader::BeginWait()
         m_optimizer->Report(bytes / seconds);
     }
 
+    const auto rate = static_cast<double>(GetParty().encryptionRate.GetBitRate());
+    if (rate == 0 || m_others.empty())
+    {
+        Upload(GetNowTicks());
+        return;
+    }
+    m_record.encryption =
+        Seconds(8 * static_cast<double>(GetParty().resultBytes) / rate).GetTimeStep();
+    m_encryptionTimer.Set(GetNowTicks() + m_record.encryption);
+}
+
+void
+PartyLeader::Upload(Tick /* now */)
+{
+    const auto bytes = static_cast<double>(GetParty().GetDataBytes(m_record.iteration));
     // A short notice goes ahead of the result, so that a limit elsewhere can be lifted at once.
     const Tick unlimited =
         Seconds(m_arbiter->GetUnlimitedTime(ToSeconds(m_record.compute), bytes)).GetTimeStep();
@@ -208,7 +224,7 @@ PartyLeader::OnMessage(const WorkCompletion& message)
 void
 PartyLeader::EndIfMet()
 {
-    if (m_phase != Phase::WAIT || m_openSends > 0 ||
+    if (m_phase != Phase::WAIT || m_encryptionTimer.IsPending() || m_openSends > 0 ||
         m_meetings[m_record.iteration].results < m_others.size())
     {
         return;
@@ -228,6 +244,7 @@ PartyLeader::Disconnect()
 {
     m_phase = Phase::OVER;
     m_openSends = 0;
+    m_encryptionTimer.Unbind();
     for (const Ptr<Connection>& other : std::exchange(m_others, {}))
     {
         other->Close();
@@ -246,6 +263,7 @@ void
 PartyLeader::AddProgress(WorkProgress& progress) const
 {
     progress.sending = progress.sending || m_openSends > 0;
+    progress.nextWakeUp = std::min(progress.nextWakeUp, m_encryptionTimer.GetDeadline());
     progress.messageBalance += m_balance;
 }
 

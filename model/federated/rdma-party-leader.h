@@ -66,6 +66,7 @@ class PartyLeader
     void BeginIteration(uint32_t iteration);
     void BeginTransfer();
     void BeginWait();
+    void Upload(Tick now);
     void OnUploaded(uint32_t party, const WorkCompletion& completion);
     void OnMessage(const WorkCompletion& message);
     void EndIfMet();
@@ -83,6 +84,7 @@ class PartyLeader
     uint32_t m_busyWorkers{0};
     uint32_t m_openSends{0};
     int64_t m_balance{0};
+    NodeTimer m_encryptionTimer;
     std::map<uint32_t, Meeting> m_meetings; ///< By iteration, as another party may be one ahead.
 };
 

@@ -111,6 +111,7 @@ FabricRouting::NotifyInterfaceUp(uint32_t interface)
         return;
     }
     IpDevice::CheckCanSend(device->GetNode());
+    device->GetObject<IpDevice>()->ClaimLane();
     WithdrawWideSubnet(*m_ip->GetObject<IpHost>());
     m_ip->SetForwarding(interface, false);
     const Ptr<Port> port = DynamicCast<Port>(device);

@@ -50,7 +50,8 @@ GetSegmentBytes(const IpHost& host)
 {
     const auto less = [](uint32_t mtu) { return mtu - std::min(LARGEST_TCP_IP_HEADERS, mtu / 2); };
     const uint32_t mtu = host.GetObject<Nic>()->GetPorts().front()->GetMtu();
-    uint32_t bytes = host.GetOwnDevice() ? mtu : less(mtu);
+    uint32_t bytes =
+        host.GetOwnDevice() ? std::min(mtu, less(host.GetOwnDevice()->GetMtu())) : less(mtu);
     for (const Ptr<IpDevice>& device : host.GetPortDevices())
     {
         if (device->GetInterface() >= 0)

@@ -35,14 +35,30 @@ namespace
 
 constexpr uint8_t PROTOCOL_TCP = 6;
 constexpr uint8_t PROTOCOL_UDP = 17;
+constexpr uint32_t LEAST_INFINIBAND_MTU = 256;
 
 /// The IP header and the fixed part of the next one.
 using LeadingBytes = std::array<uint8_t, wire::IPV4 + wire::TCP>;
 
-uint32_t
-GetIpWireBytes(uint32_t size)
+bool
+IsOnInfiniBand(const Nic& nic)
 {
-    return std::max(size + wire::ETHERNET_OVERHEAD, wire::PAUSE);
+    return !nic.GetPorts().empty() && nic.GetPorts().front()->GetWire().isInfiniBand;
+}
+
+uint32_t
+GetIpWireBytes(const Nic& nic, uint32_t size)
+{
+    return (IsOnInfiniBand(nic) ? INFINIBAND : ROCE_V2).GetIpBytes(size);
+}
+
+bool
+IsBareAck(const LeadingBytes& bytes, const Frame& frame)
+{
+    constexpr uint8_t ACK = 0x10;
+    constexpr uint8_t ECN_FLAGS = 0xC0;
+    return bytes[9] == PROTOCOL_TCP && frame.payloadBytes == 0 &&
+           (bytes[wire::IPV4 + 13] & ~ECN_FLAGS) == ACK;
 }
 
 /// Fills in what switches and counters read from a packet's IP and transport headers.
@@ -65,7 +81,7 @@ Describe(const LeadingBytes& bytes, uint32_t size, Frame& frame)
                               HashPair(boost::endian::load_big_u32(&bytes[wire::IPV4]), protocol))
                         : 0;
     frame.payloadBytes = size - std::min(size, wire::IPV4 + header);
-    frame.wireBytes = GetIpWireBytes(size);
+
     return header > 0 ? boost::endian::load_big_u16(&bytes[wire::IPV4]) +
                             boost::endian::load_big_u16(&bytes[wire::IPV4 + 2])
                       : 0;
@@ -127,9 +143,9 @@ void
 IpDevice::CheckCanSend(const Ptr<Node>& node)
 {
     const Ptr<Nic> nic = node->GetObject<Nic>();
-    if (!nic || (!nic->GetPorts().empty() && nic->GetPorts().front()->GetWire().isInfiniBand))
+    if (!nic)
     {
-        throw SetupError("IP needs a host on Ethernet, which node ", node->GetId(), " is not");
+        throw SetupError("IP needs a host, which node ", node->GetId(), " is not");
     }
     CheckIsOneProcess();
 }
@@ -167,8 +183,12 @@ IpDevice::Install(const Ptr<Node>& host)
         const Ptr<Nic> nic = host->GetObject<Nic>();
         const auto device = CreateObject<IpDevice>();
         device->m_nic = PeekPointer(nic);
-        device->SetMtu(
-            wire::GetIpMtu(nic->GetPorts().empty() ? 1 : nic->GetPorts().front()->GetMtu()));
+        const uint32_t mtu = nic->GetPorts().empty() ? 1 : nic->GetPorts().front()->GetMtu();
+        if (IsOnInfiniBand(*nic) && mtu < LEAST_INFINIBAND_MTU)
+        {
+            throw SetupError("IP over InfiniBand needs an MTU of at least ", LEAST_INFINIBAND_MTU);
+        }
+        device->SetMtu(IsOnInfiniBand(*nic) ? mtu - wire::IPOIB : wire::GetIpMtu(mtu));
         device->AddTxQueue();
         host->AddDevice(device);
         const Ptr<Ipv4> ip = host->GetObject<Ipv4>();
@@ -213,6 +233,15 @@ IpDevice::DoDispose()
     m_txQueue = nullptr;
     m_nic = nullptr;
     PortDevice::DoDispose();
+}
+
+void
+IpDevice::ClaimLane() const
+{
+    if (IsOnInfiniBand(*m_nic))
+    {
+        m_nic->UsePriority(m_priority);
+    }
 }
 
 Ptr<NetDevice>
@@ -294,6 +323,15 @@ IpDevice::Send(Ptr<Packet> packet, const Address& /* dest */, uint16_t protocol)
     frame.Add(IpPayload{packet, place.isOfPort, std::nullopt});
     Port* port = ChoosePort(place.node, Describe(bytes, packet->GetSize(), frame));
 
+    frame.wireBytes = GetIpWireBytes(*m_nic, packet->GetSize());
+    if (port != nullptr && port->GetWire().isInfiniBand)
+    {
+        // FECN does not reach IP, and nothing travels without credits.
+        frame.ecn = Ecn::NOT_CAPABLE;
+        frame.priority = Contains(port->GetFlowControl().GetLosslessPriorities(), frame.priority)
+                             ? frame.priority
+                             : m_priority;
+    }
     const bool hasDisc = static_cast<bool>(GetQueueDisc());
     if (hasDisc)
     {
@@ -308,7 +346,9 @@ IpDevice::Send(Ptr<Packet> packet, const Address& /* dest */, uint16_t protocol)
     }
     m_nic->GetCounters().dataPackets += frame.IsData() ? 1 : 0;
     const Tick now = GetNowTicks();
-    port->Enqueue(std::move(frame), now, now);
+    // A real host keeps its data back in the sockets, so an ACK never waits for a window of it.
+    IsBareAck(bytes, frame) ? port->EnqueueAnswer(std::move(frame), now, now)
+                            : port->Enqueue(std::move(frame), now, now);
     return true;
 }
 
@@ -344,11 +384,12 @@ IpDevice::OnLeave(const Frame& frame)
     // In an event of its own, because the disc must not send while the port does.
     if (frame.kind == FrameKind::IP && frame.Find<IpPayload>()->ring == GetIfIndex())
     {
-        Simulator::ScheduleWithContext(frame.source,
-                                       Time(0),
-                                       &IpDevice::FreeSlot,
-                                       this,
-                                       GetIpWireBytes(frame.Find<IpPayload>()->packet->GetSize()));
+        Simulator::ScheduleWithContext(
+            frame.source,
+            Time(0),
+            &IpDevice::FreeSlot,
+            this,
+            GetIpWireBytes(*m_nic, frame.Find<IpPayload>()->packet->GetSize()));
     }
 }
 

@@ -34,7 +34,7 @@ class IpDevice : public PortDevice
     /**
      * Gives a host ns-3's Internet stack and this interface, unless it has them.
      * @return The host's address.
-     * @throws SetupError on InfiniBand.
+     * @throws SetupError on a switch, or under MPI.
      */
     static Ipv4Address Install(const Ptr<Node>& host);
 
@@ -61,6 +61,9 @@ class IpDevice : public PortDevice
 
     /// @return Null if it has none.
     Ptr<QueueDisc> GetQueueDisc();
+
+    /// On InfiniBand, has its priority given credits. Call it before the run.
+    void ClaimLane() const;
 
     /// Hands a packet that has arrived to the stack.
     void Deliver(const Ptr<Packet>& packet);

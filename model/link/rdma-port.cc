@@ -299,6 +299,18 @@ Port::Store(Frame&& frame, uint64_t origin, Tick now)
 }
 
 void
+Port::EnqueueAnswer(Frame&& frame, uint64_t origin, Tick now)
+{
+    RingBuffer<WaitingFrame>& frames = m_queues[frame.priority].frames;
+    const uint32_t before = frames.GetSize();
+    Enqueue(std::move(frame), origin, now);
+    if (frames.GetSize() > before)
+    {
+        frames.Promote([](const WaitingFrame& other) { return !other.frame.IsData(); });
+    }
+}
+
+void
 Port::SetSourceReady(uint8_t priority, bool ready, Tick now)
 {
     m_sourceReady = ready ? m_sourceReady | MaskOf(priority) : m_sourceReady & ~MaskOf(priority);

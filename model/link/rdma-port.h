@@ -260,6 +260,9 @@ class Port : public PortDevice
     /// The same, but never within this call, so that it is safe while the port takes a frame.
     void Store(Frame&& frame, uint64_t origin, Tick now);
 
+    /// As Enqueue(), but ahead of the data that waits in its priority.
+    void EnqueueAnswer(Frame&& frame, uint64_t origin, Tick now);
+
     /// Says whether the source has a frame of this priority.
     void SetSourceReady(uint8_t priority, bool ready, Tick now);
 

@@ -23,21 +23,6 @@ using SocketCallback = Callback<void, Ptr<Socket>>;
 /// A reader with nothing to send would never notice a dead peer, so it sends an empty record.
 constexpr int KEEP_ALIVE_MILLISECONDS = 100;
 
-/// ns-3 goes on counting duplicate ACKs across the end of a cut for ECN. It then misses its
-/// threshold for a fast retransmit, or fails an assertion.
-struct DuplicateAcks : TcpSocketBase
-{
-    static void ForgetAfterCut(TcpSocketBase* socket,
-                               TcpSocketState::TcpCongState_t before,
-                               TcpSocketState::TcpCongState_t after)
-    {
-        if (before == TcpSocketState::CA_CWR && after == TcpSocketState::CA_OPEN)
-        {
-            socket->*& DuplicateAcks::m_dupAckCount = 0;
-        }
-    }
-};
-
 } // namespace
 
 StreamConnection::StreamConnection(StreamTransport& transport,
@@ -66,10 +51,6 @@ StreamConnection::StreamConnection(StreamTransport& transport,
     socket->SetRecvCallback(SocketCallback([this](const Ptr<Socket>&) { OnReadable(); }));
     socket->SetSendCallback(Callback<void, Ptr<Socket>, uint32_t>(
         [this](const Ptr<Socket>&, uint32_t) { OnAcknowledged(); }));
-    socket->TraceConnectWithoutContext(
-        "CongState",
-        MakeBoundCallback(&DuplicateAcks::ForgetAfterCut,
-                          PeekPointer(DynamicCast<TcpSocketBase>(socket))));
     socket->TraceConnectWithoutContext("Tx", MakeCallback(&StreamConnection::OnSegment, this));
 }
 

@@ -4,6 +4,7 @@
 #include "rdma-stream-transport.h"
 
 #include "rdma-stream-connection.h"
+#include "rdma-stream-socket.h"
 
 #include "ns3/boolean.h"
 #include "ns3/double.h"
@@ -22,7 +23,6 @@
 #include "ns3/tcp-dctcp.h"
 #include "ns3/tcp-l4-protocol.h"
 #include "ns3/tcp-linux-reno.h"
-#include "ns3/tcp-socket-state.h"
 #include "ns3/uinteger.h"
 
 #include <algorithm>
@@ -61,26 +61,6 @@ MarkSegment(uint8_t tos,
     ConstCast<Packet>(segment)->ReplacePacketTag(tag);
 }
 
-/// ns-3 paces at 4 Gb/s at most, and only a default can change that. The user's own is left alone.
-Ptr<Socket>
-CreateTcpSocket(TcpL4Protocol& protocol, const TypeId& congestionControl, DataRate linkRate)
-{
-    TypeId state = TcpSocketState::GetTypeId();
-    std::size_t index = 0;
-    while (state.GetAttribute(index).name != "MaxPacingRate")
-    {
-        ++index;
-    }
-    const TypeId::AttributeInformation before = state.GetAttribute(index);
-    if (before.initialValue == before.originalInitialValue)
-    {
-        state.SetAttributeInitialValue(index, Create<DataRateValue>(linkRate));
-    }
-    Ptr<Socket> socket = protocol.CreateSocket(congestionControl);
-    state.SetAttributeInitialValue(index, before.initialValue);
-    return socket;
-}
-
 /// @return Whether a NIC's plug-in is of a class.
 template <typename PlugIn>
 bool
@@ -106,7 +86,7 @@ StreamTransport::GetTypeId()
                 "CongestionControl",
                 "ns-3's TCP congestion control. Unless it is set, "
                 "ns3::TcpL4Protocol::SocketType applies if that is, or else TcpDctcp on a "
-                "NIC with Dctcp. The default has no millisecond timers, as Cubic does.",
+                "NIC with Dctcp.",
                 TypeIdValue(TcpLinuxReno::GetTypeId()),
                 MakeTypeIdAccessor(&StreamTransport::m_congestionControl),
                 MakeTypeIdChecker())
@@ -163,15 +143,29 @@ StreamTransport::Configure()
     {
         m_choices.congestionControl = TcpDctcp::GetTypeId();
     }
+    if (IsOnFabric())
+    {
+        CheckSuitsFabric(m_choices.congestionControl.value_or(m_congestionControl));
+    }
     m_expectsReordering = IsOnFabric() && HasPlugIn<OutOfOrderPlacement>(nic, "LossRecovery");
 
     const uint32_t mtu = nic.GetPorts().empty() ? 1 : nic.GetPorts().front()->GetMtu();
     m_traits = GetTraits(mtu);
+    const bool isInfiniBand =
+        IsOnFabric() && !nic.GetPorts().empty() && nic.GetPorts().front()->GetWire().isInfiniBand;
+    if (isInfiniBand && m_traits.offloaded)
+    {
+        throw SetupError("iWARP needs a host on Ethernet, which node ",
+                         nic.GetNode()->GetId(),
+                         " is not");
+    }
+    const uint32_t ipMtu = IsOnFabric() ? IpDevice::Of(nic.GetNode())->GetMtu() : UINT16_MAX;
+    m_traits.segmentBytes = std::min(m_traits.segmentBytes, ipMtu - wire::IPV4 - wire::TCP);
     if (m_choices.segmentBytes && (IsOnFabric() || !IsSetByUser(*this, "SegmentSize")))
     {
-        const uint32_t most = IsOnFabric()
-                                  ? wire::GetIpMtu(mtu) - wire::IPV4 - wire::TCP - TCP_OPTION_BYTES
-                                  : wire::MAX_MTU;
+        const uint32_t most =
+            IsOnFabric() ? ipMtu - wire::IPV4 - wire::TCP - (isInfiniBand ? 0 : TCP_OPTION_BYTES)
+                         : wire::MAX_MTU;
         if (*m_choices.segmentBytes > most && !nic.GetPorts().empty())
         {
             throw SetupError("ns3::TcpSocket::SegmentSize is over the ",
@@ -212,7 +206,7 @@ StreamTransport::InstallInterfaces()
 }
 
 StreamTransport::Path
-StreamTransport::GetPath() const
+StreamTransport::GetPath(std::optional<uint32_t> /* peer */) const
 {
     const std::vector<Ptr<Port>>& ports = GetNic().GetPorts();
     return {ports.empty() ? 0 : static_cast<double>(ports.front()->GetBitRate()),
@@ -241,9 +235,9 @@ StreamTransport::DoDispose()
 }
 
 Ptr<Socket>
-StreamTransport::MakeSocket() const
+StreamTransport::MakeSocket(std::optional<uint32_t> peer) const
 {
-    const Path path = GetPath();
+    const Path path = GetPath(peer);
     const auto derived = static_cast<uint64_t>(2 * path.bitsPerSecond / 8 * path.rtt.GetSeconds()) +
                          uint64_t{4} * m_traits.segmentBytes;
     const uint64_t window = std::clamp<uint64_t>(m_windowBytes > 0 ? m_windowBytes : derived,
@@ -257,9 +251,11 @@ StreamTransport::MakeSocket() const
                   m_choices.largestWindow - 1});
     const TimeValue timeout(std::max(m_minRto, 4 * path.rtt));
 
-    Ptr<Socket> socket = CreateTcpSocket(*GetNic().GetNode()->GetObject<TcpL4Protocol>(),
-                                         m_choices.congestionControl.value_or(m_congestionControl),
-                                         DataRate(static_cast<uint64_t>(path.bitsPerSecond)));
+    const TypeId control = m_choices.congestionControl.value_or(m_congestionControl);
+    const Ptr<StreamSocket> socket =
+        StreamSocket::Make(GetNic().GetNode(), MakeTcpCongestionControl(control, path.rtt));
+    socket->OfferMaxPacingRate(DataRate(static_cast<uint64_t>(path.bitsPerSecond)));
+    socket->SetRestartsAfterIdle(m_restartsAfterIdle);
     socket->SetAttribute("SegmentSize", UintegerValue(m_traits.segmentBytes));
     if (IsOnFabric())
     {
@@ -287,16 +283,20 @@ StreamTransport::MakeSocket() const
                                                  window / m_traits.segmentBytes / 2)));
     }
     // Its time stamps count milliseconds, which would wreck the estimate of the round trip.
-    suggest("Timestamp", BooleanValue(false));
-    suggest("ClockGranularity", TimeValue(MicroSeconds(1)));
+    suggest("Timestamp", BooleanValue(NeedsTimestamps(control)));
     suggest("DelAckCount", UintegerValue(1));
     // With ns-3's 200 ms, the sender of a held ACK's segments would time out first.
     suggest("DelAckTimeout", TimeValue(path.rtt));
-    suggest("MaxSegLifetime", DoubleValue(timeout.Get().GetSeconds()));
-    for (const char* name : {"MinRto", "ConnTimeout", "PersistTimeout"})
-    {
-        suggest(name, timeout);
-    }
+    // ns-3 walks a host's sockets for each segment, so closed ones go at once. Ports come round too
+    // slowly for an old segment to meet a new connection.
+    suggest("MaxSegLifetime", DoubleValue(0));
+    suggest("ConnTimeout", timeout);
+    suggest("PersistTimeout", timeout);
+    suggest("MinRto", IsOnFabric() ? timeout : TimeValue(m_minRto));
+    // Linux adds its least timeout to the round trip, and ns-3 adds this.
+    TimeValue least;
+    socket->GetAttribute("MinRto", least);
+    suggest("ClockGranularity", IsOnFabric() ? TimeValue(MicroSeconds(1)) : least);
     for (const char* name : {"DataRetries", "ConnCount"})
     {
         suggest(name, UintegerValue(m_retries));
@@ -320,7 +320,7 @@ StreamTransport::StartListening()
     {
         return;
     }
-    m_listening = MakeSocket();
+    m_listening = MakeSocket(std::nullopt);
     m_listening->Bind(InetSocketAddress(Ipv4Address::GetAny(), m_traits.port));
     m_listening->Listen();
     m_listening->SetAcceptCallback(
@@ -378,7 +378,7 @@ StreamTransport::Connect(const QueuePairAddress& peer,
                          const ConnectionOptions& options,
                          CompletionQueue::Handler onCompletion)
 {
-    const Ptr<Socket> socket = MakeSocket();
+    const Ptr<Socket> socket = MakeSocket(peer.node);
     if (options.priority)
     {
         socket->TraceConnectWithoutContext(
@@ -398,19 +398,14 @@ StreamTransport::Plan(uint32_t /* node */, Opcode opcode, uint64_t bytes) const
     const Operation operation = IsSend(opcode) ? Operation::SEND : Operation::WRITE;
     const uint64_t records = wire::GetPacketCount(bytes, m_traits.recordBytes);
     const uint64_t stream = bytes + records * StreamRecord{operation, 0, true}.GetStreamBytes();
+    const WireFormat& format = GetNic().GetPorts().front()->GetWire();
+    const uint32_t least = format.GetIpBytes(wire::IPV4 + wire::TCP);
     const uint64_t wireBytes = stream + wire::GetPacketCount(stream, m_traits.segmentBytes) *
-                                            (wire::ETHERNET_OVERHEAD + wire::IPV4 + wire::TCP);
+                                            (format.GetIpOverhead() + wire::IPV4 + wire::TCP);
     const bool isRead = opcode == Opcode::READ;
-    WirePlan plan{wireBytes / wire::PAUSE,
-                  wire::PAUSE,
-                  wire::PAUSE,
-                  wire::PAUSE,
-                  isRead ? 0 : wire::PAUSE,
-                  false,
-                  0,
-                  {},
-                  Time(0)};
-    plan.crossings.assign(isRead ? 3 : 2, wire::PAUSE);
+    WirePlan
+        plan{wireBytes / least, least, least, least, isRead ? 0 : least, false, 0, {}, Time(0)};
+    plan.crossings.assign(isRead ? 3 : 2, least);
     plan.hostTime = m_traits.offloaded ? 2 * GetNic().GetLatency()
                                        : TimeStep(m_traits.cpuPerMessage * (isRead ? 4 : 1));
     return plan;
@@ -450,6 +445,12 @@ TcpTransport::GetTypeId()
             .SetParent<StreamTransport>()
             .SetGroupName("GpuRdma")
             .AddConstructor<TcpTransport>()
+            .AddAttribute("SlowStartAfterIdle",
+                          "Whether a window halves for each timeout's length of silence, down to "
+                          "the first one. The default is Linux's.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&TcpTransport::m_restartsAfterIdle),
+                          MakeBooleanChecker())
             .AddAttribute("MessageCost",
                           "The CPU time per message at each end, for system calls and wake-ups. "
                           "The default is an assumption, not a measurement.",

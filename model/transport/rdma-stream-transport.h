@@ -59,7 +59,8 @@ class StreamTransport : public Transport
     /// Gives the host the interfaces that the streams use.
     virtual void InstallInterfaces();
 
-    virtual Path GetPath() const;
+    /// @param peer Empty for any.
+    virtual Path GetPath(std::optional<uint32_t> peer) const;
 
     /// @return A node's address, if there is a route to it.
     virtual std::optional<Ipv4Address> FindAddress(uint32_t node) const;
@@ -75,6 +76,7 @@ class StreamTransport : public Transport
     uint64_t m_windowBytes{0};
     Time m_minRto;
     uint32_t m_retries{0};
+    bool m_restartsAfterIdle{false};
 
   private:
     friend class StreamConnection;
@@ -86,7 +88,7 @@ class StreamTransport : public Transport
     };
 
     void Configure();
-    Ptr<Socket> MakeSocket() const;
+    Ptr<Socket> MakeSocket(std::optional<uint32_t> peer) const;
     void StartListening();
     void OnDeliver(const Ipv4Header& header, Ptr<const Packet> packet, uint32_t interface);
     bool OnRequest(Ptr<Socket> socket, const Address& from);

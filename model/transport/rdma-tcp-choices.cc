@@ -3,9 +3,11 @@
 
 #include "rdma-tcp-choices.h"
 
+#include "rdma-linux-cubic.h"
 #include "rdma-transport.h"
 
 #include "ns3/boolean.h"
+#include "ns3/object-factory.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-user-defaults.h"
 #include "ns3/rtt-estimator.h"
@@ -94,7 +96,8 @@ void
 CheckTcpClass(const std::string& attribute, const TypeId& type, const TypeId& base)
 {
     // ns-3 registers Cubic under the wrong parent.
-    const bool isCubic = type == TcpCubic::GetTypeId() && base == TcpCongestionOps::GetTypeId();
+    const bool isCubic = (type == TcpCubic::GetTypeId() || type.IsChildOf(TcpCubic::GetTypeId())) &&
+                         base == TcpCongestionOps::GetTypeId();
     if (!isCubic && (!type.IsChildOf(base) || !type.HasConstructor()))
     {
         throw SetupError(attribute,
@@ -103,6 +106,42 @@ CheckTcpClass(const std::string& attribute, const TypeId& type, const TypeId& ba
                          " is not an implementation of ",
                          base.GetName());
     }
+}
+
+bool
+NeedsTimestamps(const TypeId& congestionControl)
+{
+    return congestionControl.GetName() == "ns3::TcpLedbat" ||
+           congestionControl.GetName() == "ns3::TcpLp";
+}
+
+void
+CheckSuitsFabric(const TypeId& congestionControl)
+{
+    if (NeedsTimestamps(congestionControl) || congestionControl.GetName() == "ns3::TcpIllinois")
+    {
+        throw SetupError(congestionControl.GetName(),
+                         " measures delay in whole milliseconds, so it cannot see a fabric's "
+                         "queues; it suits only ns3::rdma::WanTransport");
+    }
+}
+
+Ptr<TcpCongestionOps>
+MakeTcpCongestionControl(const TypeId& type, const Time& rtt)
+{
+    if (type != TcpCubic::GetTypeId())
+    {
+        return ObjectFactory(type.GetName()).Create<TcpCongestionOps>();
+    }
+    const auto cubic = CreateObject<LinuxCubic>();
+    // With a round trip under its 2 ms, HyStart takes all ACKs for one train, and ends slow start
+    // at once.
+    if (const Time gap = rtt / 8;
+        gap < MilliSeconds(2) && !HasUserDefault("ns3::TcpCubic::HyStartAckDelta"))
+    {
+        cubic->SetAttribute("HyStartAckDelta", TimeValue(gap));
+    }
+    return cubic;
 }
 
 TcpChoices

@@ -4,7 +4,9 @@
 #ifndef RDMA_TCP_CHOICES_H
 #define RDMA_TCP_CHOICES_H
 
+#include "ns3/nstime.h"
 #include "ns3/object.h"
+#include "ns3/tcp-congestion-ops.h"
 
 #include <cstdint>
 #include <optional>
@@ -34,6 +36,15 @@ TcpChoices ReadTcpChoices(const Transport& transport);
 
 /// @throws SetupError unless an attribute's value is a class that can be made, under `base`.
 void CheckTcpClass(const std::string& attribute, const TypeId& type, const TypeId& base);
+
+/// @return Whether one of ns-3's congestion controls reads TCP's time stamps.
+bool NeedsTimestamps(const TypeId& congestionControl);
+
+/// @throws SetupError for a congestion control that cannot see a fabric's delays.
+void CheckSuitsFabric(const TypeId& congestionControl);
+
+/// @return A congestion control for a path with this round trip.
+Ptr<TcpCongestionOps> MakeTcpCongestionControl(const TypeId& type, const Time& rtt);
 
 } // namespace ns3::rdma
 

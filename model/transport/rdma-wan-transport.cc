@@ -11,7 +11,7 @@
 #include "ns3/rdma-setup-error.h"
 #include "ns3/simple-net-device.h"
 #include "ns3/string.h"
-#include "ns3/tcp-linux-reno.h"
+#include "ns3/tcp-cubic.h"
 #include "ns3/uinteger.h"
 
 namespace ns3::rdma
@@ -32,8 +32,8 @@ GetWanAddress(uint32_t node)
 class WanLoss : public ErrorModel
 {
   public:
-    WanLoss(WanLink link, const Ptr<UniformRandomVariable>& random)
-        : m_link(std::move(link)),
+    WanLoss(std::array<WanLink, 2> ends, const Ptr<UniformRandomVariable>& random)
+        : m_ends(std::move(ends)),
           m_random(random)
     {
     }
@@ -41,16 +41,18 @@ class WanLoss : public ErrorModel
   private:
     bool DoCorrupt(Ptr<Packet> /* packet */) override
     {
-        const Time now = Simulator::Now();
-        return (m_link.downAt && now >= *m_link.downAt && (!m_link.upAt || now < *m_link.upAt)) ||
-               m_random->GetValue() < m_link.lossRate;
+        const auto isDown = [now = Simulator::Now()](const WanLink& end) {
+            return end.downAt && now >= *end.downAt && (!end.upAt || now < *end.upAt);
+        };
+        return isDown(m_ends[0]) || isDown(m_ends[1]) ||
+               m_random->GetValue() < std::max(m_ends[0].lossRate, m_ends[1].lossRate);
     }
 
     void DoReset() override
     {
     }
 
-    WanLink m_link;
+    std::array<WanLink, 2> m_ends;
     Ptr<UniformRandomVariable> m_random;
 };
 
@@ -68,8 +70,8 @@ WanTransport::GetTypeId()
             .SetGroupName("GpuRdma")
             .AddConstructor<WanTransport>()
             .AddAttribute("CongestionControl",
-                          "ns-3's TCP congestion control.",
-                          TypeIdValue(TcpLinuxReno::GetTypeId()),
+                          "ns-3's TCP congestion control. The default is Linux's.",
+                          TypeIdValue(TcpCubic::GetTypeId()),
                           MakeTypeIdAccessor(&WanTransport::m_congestionControl),
                           MakeTypeIdChecker())
             .AddAttribute(
@@ -78,8 +80,15 @@ WanTransport::GetTypeId()
                 UintegerValue(1460),
                 MakeUintegerAccessor(&WanTransport::m_segmentBytes),
                 MakeUintegerChecker<uint32_t>(64, wire::MAX_MTU))
+            .AddAttribute("SlowStartAfterIdle",
+                          "Whether a window halves for each timeout's length of silence, down to "
+                          "the first one. The default is Linux's.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&WanTransport::m_restartsAfterIdle),
+                          MakeBooleanChecker())
             .AddAttribute("MinRto",
-                          "The least retransmission timeout. The default is Linux's.",
+                          "The least by which the retransmission timeout exceeds the round trip. "
+                          "The default is Linux's.",
                           StringValue("200ms"),
                           MakeTimeAccessor(&WanTransport::m_minRto),
                           MakeTimeChecker(MicroSeconds(1)))
@@ -95,33 +104,44 @@ WanTransport::GetTypeId()
 void
 WanTransport::Join(const Ptr<Node>& a, const Ptr<Node>& b, const WanLink& link)
 {
-    const auto channel = CreateObjectWithAttributes<SimpleChannel>("Delay", TimeValue(link.delay));
-    StaticCast<WanTransport>(Of(a, GetTypeId()))->Attach(b->GetId(), link, channel);
-    StaticCast<WanTransport>(Of(b, GetTypeId()))->Attach(a->GetId(), link, channel);
+    Join(a, b, link, link);
 }
 
 void
-WanTransport::Attach(uint32_t peer, const WanLink& link, const Ptr<SimpleChannel>& channel)
+WanTransport::Join(const Ptr<Node>& a, const Ptr<Node>& b, const WanLink& ofA, const WanLink& ofB)
+{
+    const auto channel =
+        CreateObjectWithAttributes<SimpleChannel>("Delay",
+                                                  TimeValue(std::max(ofA.delay, ofB.delay)));
+    StaticCast<WanTransport>(Of(a, GetTypeId()))->Attach(b->GetId(), {ofA, ofB}, channel);
+    StaticCast<WanTransport>(Of(b, GetTypeId()))->Attach(a->GetId(), {ofA, ofB}, channel);
+}
+
+void
+WanTransport::Attach(uint32_t peer,
+                     const std::array<WanLink, 2>& ends,
+                     const Ptr<SimpleChannel>& channel)
 {
     const Ptr<Node> node = GetNic().GetNode();
     const auto random = CreateObject<UniformRandomVariable>();
-    if (!m_lossOfPeer.emplace(peer, random).second)
+    const DataRate rate = std::min(ends[0].rate, ends[1].rate);
+    const Path path{static_cast<double>(rate.GetBitRate()),
+                    2 * std::max(ends[0].delay, ends[1].delay)};
+    if (!m_peers.emplace(peer, Peer{path, random}).second)
     {
         throw SetupError("nodes ", node->GetId(), " and ", peer, " already have a wide-area link");
     }
-    m_longest = {std::max(m_longest.bitsPerSecond, static_cast<double>(link.rate.GetBitRate())),
-                 std::max(m_longest.rtt, 2 * link.delay)};
 
     const auto device = CreateObjectWithAttributes<SimpleNetDevice>("PointToPointMode",
                                                                     BooleanValue(true),
                                                                     "DataRate",
-                                                                    DataRateValue(link.rate));
+                                                                    DataRateValue(rate));
     device->SetAddress(Mac48Address::Allocate());
     // TCP's window bounds the queue, so all loss is the link's.
     device->SetQueue(CreateObjectWithAttributes<DropTailQueue<Packet>>(
         "MaxSize",
         QueueSizeValue(QueueSize(PACKETS, UINT32_MAX))));
-    device->SetReceiveErrorModel(CreateObject<WanLoss>(link, random));
+    device->SetReceiveErrorModel(CreateObject<WanLoss>(ends, random));
     node->AddDevice(device);
     device->SetChannel(channel);
 
@@ -136,11 +156,11 @@ WanTransport::Attach(uint32_t peer, const WanLink& link, const Ptr<SimpleChannel
 int64_t
 WanTransport::AssignLossStreams(int64_t stream)
 {
-    for (const auto& [peer, random] : m_lossOfPeer)
+    for (const auto& [node, peer] : m_peers)
     {
-        random->SetStream(stream++);
+        peer.loss->SetStream(stream++);
     }
-    return m_lossOfPeer.size();
+    return m_peers.size();
 }
 
 StreamTransport::Traits
@@ -162,15 +182,24 @@ WanTransport::IsOnFabric() const
 }
 
 StreamTransport::Path
-WanTransport::GetPath() const
+WanTransport::GetPath(std::optional<uint32_t> peer) const
 {
-    return m_longest;
+    Path most{};
+    for (const auto& [node, other] : m_peers)
+    {
+        if (peer.value_or(node) == node)
+        {
+            most = {std::max(most.bitsPerSecond, other.path.bitsPerSecond),
+                    std::max(most.rtt, other.path.rtt)};
+        }
+    }
+    return most;
 }
 
 std::optional<Ipv4Address>
 WanTransport::FindAddress(uint32_t node) const
 {
-    return m_lossOfPeer.count(node) > 0 ? std::optional(GetWanAddress(node)) : std::nullopt;
+    return m_peers.count(node) > 0 ? std::optional(GetWanAddress(node)) : std::nullopt;
 }
 
 } // namespace ns3::rdma

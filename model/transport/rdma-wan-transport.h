@@ -8,6 +8,8 @@
 
 #include "ns3/simple-channel.h"
 
+#include <array>
+
 namespace ns3::rdma
 {
 
@@ -33,6 +35,12 @@ class WanTransport : public StreamTransport
     /// Lays a link, before either host listens. @throws SetupError if the two have one.
     static void Join(const Ptr<Node>& a, const Ptr<Node>& b, const WanLink& link);
 
+    /// The same with the lower rate, the longer delay, the higher loss and the outages of two.
+    static void Join(const Ptr<Node>& a,
+                     const Ptr<Node>& b,
+                     const WanLink& ofA,
+                     const WanLink& ofB);
+
     /// Fixes the random streams of the losses on the way here. @return How many that took.
     int64_t AssignLossStreams(int64_t stream);
 
@@ -40,15 +48,22 @@ class WanTransport : public StreamTransport
     Traits GetTraits(uint32_t mtu) const override;
     void InstallInterfaces() override;
     bool IsOnFabric() const override;
-    Path GetPath() const override;
+    Path GetPath(std::optional<uint32_t> peer) const override;
     std::optional<Ipv4Address> FindAddress(uint32_t node) const override;
 
   private:
-    void Attach(uint32_t peer, const WanLink& link, const Ptr<SimpleChannel>& channel);
+    struct Peer
+    {
+        Path path;
+        Ptr<UniformRandomVariable> loss;
+    };
+
+    void Attach(uint32_t peer,
+                const std::array<WanLink, 2>& ends,
+                const Ptr<SimpleChannel>& channel);
 
     uint32_t m_segmentBytes{0};
-    Path m_longest{};
-    std::map<uint32_t, Ptr<UniformRandomVariable>> m_lossOfPeer;
+    std::map<uint32_t, Peer> m_peers;
 };
 
 } // namespace ns3::rdma

@@ -36,6 +36,7 @@ constexpr uint32_t BECN_BIT = 1U << 30;
 constexpr uint32_t ACK_REQUEST_BIT = 1U << 31;
 constexpr uint32_t RESERVED_BITS = 0x7FU << 24;
 constexpr uint32_t LOW_24_BITS = 0xFFFFFF;
+constexpr uint32_t IPOIB_QUEUE_PAIR = LOW_24_BITS - 1;
 
 /// One row of the standard's table of opcodes. An answer's syndrome tells its kinds apart.
 struct Shape
@@ -198,6 +199,29 @@ MakeIpBody(const Frame& frame, const ExtensionCapture& extensions)
 }
 
 Ptr<Packet>
+MakeIpDatagram(const Frame& frame, const ExtensionCapture& extensions)
+{
+    std::array<uint8_t, wire::IPOIB> protocol{};
+    boost::endian::store_big_u16(protocol.data(), ETHER_TYPE_IPV4);
+    Ptr<Packet> packet = Create<Packet>(protocol.data(), protocol.size());
+    packet->AddAtEnd(MakeIpBody(frame, extensions));
+
+    Frame datagram{static_cast<const FrameFields&>(frame), {}};
+    datagram.kind = FrameKind::DATAGRAM;
+    datagram.operation = Operation::SEND;
+    datagram.first = true;
+    datagram.last = true;
+    datagram.payloadBytes = packet->GetSize();
+    // Queue pairs 0 and 1 would make it a management datagram.
+    datagram.sourceQp = IPOIB_QUEUE_PAIR;
+    datagram.destinationQp = IPOIB_QUEUE_PAIR;
+    packet->AddAtEnd(
+        Create<Packet>(wire::GetPadded(packet->GetSize()) - packet->GetSize() + wire::ICRC));
+    packet->AddHeader(TransportHeader(std::move(datagram), true, extensions.reservedBits));
+    return packet;
+}
+
+Ptr<Packet>
 MakeInfiniBandPacket(const Frame& frame, const ExtensionCapture& extensions)
 {
     constexpr uint8_t NEXT_IS_BTH = 2;
@@ -207,7 +231,9 @@ MakeInfiniBandPacket(const Frame& frame, const ExtensionCapture& extensions)
     boost::endian::store_big_u16(&route[4], (frame.wireBytes - wire::VCRC) / 4);
     boost::endian::store_big_u16(&route[6], frame.source + 1);
     Ptr<Packet> packet = Create<Packet>(route.data(), route.size());
-    packet->AddAtEnd(MakeTransportPacket(frame, INFINIBAND, extensions));
+    packet->AddAtEnd(frame.kind == FrameKind::IP
+                         ? MakeIpDatagram(frame, extensions)
+                         : MakeTransportPacket(frame, INFINIBAND, extensions));
     packet->AddAtEnd(Create<Packet>(wire::VCRC));
     return packet;
 }

@@ -6,6 +6,7 @@
 
 #include "rdma-frame.h"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace ns3::rdma
@@ -28,6 +29,7 @@ constexpr uint32_t RETH = 16; ///< Remote address and length.
 constexpr uint32_t AETH = 4;  ///< Acknowledgement header.
 constexpr uint32_t DETH = 8;  ///< Datagram header.
 constexpr uint32_t IMMEDIATE = 4;
+constexpr uint32_t IPOIB = 4; ///< Names the protocol of an IP packet in a datagram (RFC 4391).
 constexpr uint32_t ICRC = 4;
 constexpr uint32_t CNP_BODY = 16;
 constexpr uint32_t KEPT_RUN = 8; ///< The range in a selective NAK.
@@ -106,6 +108,21 @@ struct WireFormat
     constexpr uint32_t GetCnpBytes() const
     {
         return overhead + wire::CNP_BODY;
+    }
+
+    /// @return What an IP packet takes beyond its own bytes.
+    constexpr uint32_t GetIpOverhead() const
+    {
+        return isInfiniBand
+                   ? wire::LRH + wire::BTH + wire::DETH + wire::IPOIB + wire::ICRC + wire::VCRC
+                   : wire::ETHERNET_OVERHEAD;
+    }
+
+    /// @return The size of the frame around an IP packet.
+    constexpr uint32_t GetIpBytes(uint32_t packet) const
+    {
+        return isInfiniBand ? GetIpOverhead() + wire::GetPadded(packet)
+                            : std::max(GetIpOverhead() + packet, wire::PAUSE);
     }
 
     /// @return The size of a reliable packet with no immediate data.
