@@ -174,10 +174,12 @@ class ShadowCall
              ++block)
         {
             const bool isOwn = piece.buffer == RankBuffer::DATA;
-            const uint64_t size =
-                isExchange
-                    ? m_call.GetPairBytes(isOwn ? rank : block, isOwn ? block : rank, m_ranks)
-                    : GetEvenPart(m_call.bytes, piece.blocks.of, block);
+            const uint32_t pair = piece.buffer == RankBuffer::STAGE ? block
+                                  : isOwn                           ? rank * m_ranks + block
+                                                                    : block * m_ranks + rank;
+            const uint64_t size = isExchange
+                                      ? m_call.GetPairBytes(pair / m_ranks, pair % m_ranks, m_ranks)
+                                      : GetEvenPart(m_call.bytes, piece.blocks.of, block);
             const uint64_t cut = isExchange ? size : m_call.bytes / piece.blocks.of;
             const uint64_t start =
                 isExchange ? 0 : GetEvenOffset(m_call.bytes, piece.blocks.of, block);
@@ -341,8 +343,9 @@ MakeScenario(uint32_t size, uint32_t layout, Engine engine = Engine::BATCHED)
         "ns3::rdma::Messenger::EagerLimit": 10, "ns3::rdma::ScheduledCollective::Window": 2,
         "ns3::rdma::SlicedCollective::MinChannelSize": 5, "ns3::rdma::Gpu::SliceSize": 7,
         "ns3::rdma::TolerantAllToAll::FragmentSize": 9, "ns3::rdma::TolerantAllToAll::Window": 20,
-        "ns3::rdma::BoardCollective::Fan": %, "ns3::rdma::Gpu::ReduceRate": "1Gbps"})",
+        "ns3::rdma::TolerantAllToAll::MessageOverhead": %, "ns3::rdma::BoardCollective::Fan": %, "ns3::rdma::Gpu::ReduceRate": "1Gbps"})",
                                                              size,
+                                                             size % 3 * 1'000'000,
                                                              size % 4),
                                 engine);
     std::mt19937 random(size * 3 + layout);

@@ -100,9 +100,11 @@ Call::GetBytes(const Piece& piece, uint32_t rank) const
     const Blocks& blocks = piece.blocks;
     if (kind == CollectiveKind::ALL_TO_ALL)
     {
-        const uint64_t block = piece.buffer == RankBuffer::DATA
-                                   ? GetPairBytes(rank, blocks.first, blocks.of)
-                                   : GetPairBytes(blocks.first, rank, blocks.of);
+        const uint64_t block =
+            piece.buffer == RankBuffer::DATA ? GetPairBytes(rank, blocks.first, blocks.of)
+            : piece.buffer == RankBuffer::STAGE
+                ? GetPairBytes(blocks.first / blocks.of, blocks.first % blocks.of, blocks.of)
+                : GetPairBytes(blocks.first, rank, blocks.of);
         return GetEvenPart(block, piece.parts, piece.part);
     }
     const uint64_t larger =

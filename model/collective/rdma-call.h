@@ -80,7 +80,8 @@ struct Call
     /// bandwidth.
     double GetBusBytes(uint32_t ranks) const;
 
-    /// @return The size of a piece at a rank. In an all-to-all a piece is of one block.
+    /// @return The size of a piece at a rank. In an all-to-all a piece is of one block, and the
+    /// stage has one for each pair: the sender times the ranks, plus the receiver.
     uint64_t GetBytes(const Piece& piece, uint32_t rank) const;
 
     /// Refuses a call that a group of so many cannot make. @throws SetupError.

@@ -127,6 +127,35 @@ Collective::Put(uint32_t peer, uint32_t label, const Piece& piece)
 }
 
 void
+Collective::PutBundle(uint32_t peer, uint32_t label, const std::vector<Piece>& pieces)
+{
+    uint64_t bytes = 0;
+    for (const Piece& piece : pieces)
+    {
+        (*m_participation.trace)(
+            {m_participation.tag, GetRank(), peer, label, Transfer::Action::SEND, piece});
+        bytes += GetBytes(piece);
+    }
+    ++m_openSends;
+    m_participation.messenger->Put(
+        Address(peer, label, EnvelopeKind::DATA, AddFlags(GetTuning().protocol, bytes)));
+}
+
+bool
+Collective::Move(uint32_t label, const Piece& from, const Piece& to, Transfer::Action action)
+{
+    (*m_participation.trace)(
+        {m_participation.tag, GetRank(), GetRank(), label, Transfer::Action::SEND, from});
+    return Store(GetRank(), label, to, action);
+}
+
+void
+Collective::NotifyAfterCopy(uint32_t label, uint64_t bytes)
+{
+    m_participation.messenger->CopyOwn(Address(GetRank(), label, EnvelopeKind::NOTICE, bytes));
+}
+
+void
 Collective::Notify(uint32_t peer, uint32_t label)
 {
     m_participation.messenger->Put(Address(peer, label, EnvelopeKind::NOTICE));

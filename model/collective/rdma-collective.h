@@ -227,6 +227,15 @@ class Collective : public Object, private Mailbox
     /// The same, but the piece needs no Expect().
     void Put(uint32_t peer, uint32_t label, const Piece& piece);
 
+    /// The same for several pieces in one message. The receiver stores each, in this order.
+    void PutBundle(uint32_t peer, uint32_t label, const std::vector<Piece>& pieces);
+
+    /// As Store(), of another piece of this rank. A copy takes no time; see NotifyAfterCopy().
+    bool Move(uint32_t label, const Piece& from, const Piece& to, Transfer::Action action);
+
+    /// Sends this rank a label, in the time that it takes to copy so many bytes of its own memory.
+    void NotifyAfterCopy(uint32_t label, uint64_t bytes);
+
     /// Sends a label alone.
     void Notify(uint32_t peer, uint32_t label);
 
@@ -240,6 +249,7 @@ class Collective : public Object, private Mailbox
     void Leave();
 
   private:
+    friend class BoardCollective;
     friend class SwitchCollective;
 
     /// @return Into how many classes its labels fall. Data keeps its order only within one.

@@ -13,6 +13,7 @@
 #include "ns3/rdma-pat.h"
 #include "ns3/rdma-ring.h"
 #include "ns3/rdma-switch-algorithms.h"
+#include "ns3/rdma-tolerant-all-reduce.h"
 #include "ns3/rdma-tolerant-all-to-all.h"
 #include "ns3/rdma-tolerant-broadcast.h"
 #include "ns3/rdma-tolerant-reduce.h"
@@ -35,6 +36,7 @@ GetAlgorithmNames(CollectiveKind kind)
                                Nvls::GetTypeId(),
                                NvlsTree::GetTypeId(),
                                CollNet::GetTypeId(),
+                               TolerantAllReduce::GetTypeId(),
                                TolerantReduce::GetTypeId(),
                                TolerantBroadcast::GetTypeId(),
                                TolerantAllToAll::GetTypeId()})

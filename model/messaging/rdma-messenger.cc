@@ -132,6 +132,26 @@ Messenger::EndTurn(uint32_t key)
     }
 }
 
+RoomLedger&
+Messenger::GetRoom(uint32_t group)
+{
+    return m_rooms[group];
+}
+
+// A host with NVLink is a GPU, which reads and writes its own memory.
+void
+Messenger::CopyOwn(const Envelope& notice)
+{
+    const auto bytes = static_cast<double>(notice.bytes);
+    const auto rate = static_cast<double>(m_gpu->GetCopyRate().GetBitRate());
+    const double seconds = m_courier->GetBitRate(true) > 0 ? m_gpu->GetMemorySeconds(2 * bytes)
+                           : rate > 0                      ? 8 * bytes / rate
+                                                           : 0;
+    Schedule(GetNow() + m_gpu->GetCopyLatency() + Seconds(seconds).GetTimeStep(),
+             &Messenger::Hand,
+             notice);
+}
+
 void
 Messenger::Schedule(Tick due, Event::Handler handler, const Envelope& message)
 {
@@ -371,6 +391,7 @@ Messenger::Disconnect()
 {
     m_exchanges.clear();
     m_turns.clear();
+    m_rooms.clear();
     m_events = {};
     m_timer.Unbind();
     if (m_ownCourier)

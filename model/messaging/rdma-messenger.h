@@ -8,6 +8,7 @@
 #include "rdma-courier.h"
 #include "rdma-envelope.h"
 #include "rdma-rank-directory.h"
+#include "rdma-room-ledger.h"
 
 #include "ns3/rdma-node-timer.h"
 #include "ns3/rdma-verbs.h"
@@ -85,7 +86,14 @@ class Messenger : public Object, public Courier::Client
 
     /// Calls a function once all those that were given with this key before have ended their turn.
     void TakeTurn(uint32_t key, std::function<void()> start);
+
     void EndTurn(uint32_t key);
+
+    /// @return What this rank has on the boards of a group.
+    RoomLedger& GetRoom(uint32_t group);
+
+    /// Hands a notice to this rank, once it could have copied that one's bytes within its memory.
+    void CopyOwn(const Envelope& notice);
 
     /// Gives a tag a mailbox, and hands it the messages that came early.
     void Open(uint64_t tag, Mailbox& mailbox);
@@ -168,6 +176,7 @@ class Messenger : public Object, public Courier::Client
     /// By tag, peer and label; only while the trace has a sink.
     std::multimap<std::tuple<uint64_t, uint32_t, uint32_t>, MessageRecord> m_traced;
     std::map<uint32_t, std::list<std::function<void()>>> m_turns;
+    std::map<uint32_t, RoomLedger> m_rooms;
     std::priority_queue<Event> m_events;
     uint64_t m_eventCount{0};
     NodeTimer m_timer;

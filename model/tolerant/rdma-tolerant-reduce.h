@@ -5,13 +5,9 @@
 #define RDMA_TOLERANT_REDUCE_H
 
 #include "rdma-board-collective.h"
-#include "rdma-call.h"
-#include "rdma-collective.h"
 
 #include <map>
 #include <optional>
-#include <utility>
-#include <vector>
 
 namespace ns3::rdma
 {
@@ -47,23 +43,39 @@ class TolerantReduce : public BoardCollective
         PART,    ///< A rank's data.
         SUM,     ///< A board's data, for the board above.
         TOTAL,   ///< The top board's data, for the root.
+        COPIED,  ///< This rank has put its part on its own boards.
+        FREE,    ///< Down from the root: the call has left the boards.
+    };
+
+    struct Slice
+    {
+        uint32_t missing; ///< The contributions still to be added.
+        bool isEmpty{true};
     };
 
     struct Board
     {
+        std::optional<uint32_t> above; ///< The keeper of its parent.
         uint32_t ticketsLeft;
-        uint32_t slicesLeft;           ///< Those that have not reached the next rank.
-        std::vector<uint32_t> missing; ///< The contributions still to come, by slice.
+        uint32_t slicesLeft; ///< Those that have not reached the next rank.
+        std::vector<Slice> slices;
         std::optional<uint32_t> leader{};
     };
 
-    uint32_t GetPlace() const;
-    void Forward(uint32_t channel, uint32_t slice);
+    void Contribute();
+    void Add(uint32_t peer, const Label& label, bool isOwn);
+    void Forward(const Label& label);
+    void OnForwarded(uint32_t channel);
+    void TakeTicket(uint32_t rank, uint32_t channel);
+    void Release(uint32_t rank, uint32_t channel);
     void ReleaseIfDone(uint32_t channel);
+    void PassOnFree();
 
     std::map<uint32_t, Board>
         m_boards; ///< Those that this rank keeps and are not done, by channel.
+    uint64_t m_totalsLeft{0};
     bool m_entered{false};
+    bool m_awaitsFree{false};
     std::vector<std::pair<uint32_t, uint32_t>> m_earlyTotals;
 };
 

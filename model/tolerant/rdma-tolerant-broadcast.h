@@ -5,21 +5,16 @@
 #define RDMA_TOLERANT_BROADCAST_H
 
 #include "rdma-board-collective.h"
-#include "rdma-call.h"
-#include "rdma-collective.h"
 
 #include <map>
-#include <optional>
-#include <vector>
 
 namespace ns3::rdma
 {
 
 /**
  * @ingroup gpu-rdma
- * A broadcast in which the first rank to arrive on an island fetches the data to its board, and the
- * others copy it from there. Boards take their places in the tree in the order of asking, and serve
- * their children with no rank's help, so nobody waits for one that is late.
+ * A broadcast that goes down the tree of boards with no rank's help, so that nobody waits for a
+ * late forwarder. Each rank copies it from the boards of its island.
  */
 class TolerantBroadcast : public BoardCollective
 {
@@ -41,36 +36,34 @@ class TolerantBroadcast : public BoardCollective
     enum Topic : uint32_t
     {
         FETCH,  ///< To a board: this rank has arrived.
-        JOIN,   ///< To the top board: this one wants a place.
-        ADOPT,  ///< From the top board: serve the board that this rank keeps.
-        PLACE,  ///< From the top board: this is your place.
-        SEED,   ///< The root's data, for the top board.
+        SEED,   ///< The root's data, for a top board.
         STAGED, ///< A board's data, for a board below.
         COPY,   ///< A board's data, for a rank.
-    };
-
-    struct Reader
-    {
-        uint32_t rank;
-        Topic topic;
+        COPIED, ///< This rank has copied what its own boards had or needed.
+        TAKEN,  ///< Up the first channel's tree: a rank, or all below a board, has the data.
+        FREE,   ///< To the root: all ranks have.
     };
 
     struct Board
     {
+        std::vector<uint32_t> below;
         uint32_t fetchesLeft;
-        bool hasJoined;
-        std::optional<uint32_t> children{}; ///< Known with its place.
-        uint32_t adopted{0};
         uint32_t slices{0}; ///< They come in order.
-        std::vector<Reader> readers{};
-        std::vector<uint32_t> keepers{}; ///< At the top: those that have joined, by place.
+        std::vector<uint32_t> readers{};
     };
 
-    void Join(Board& board, uint32_t channel, uint32_t keeper);
-    void Serve(Board& board, uint32_t channel, const Reader& reader);
-    void Hand(const Reader& reader, uint32_t channel, uint32_t slice);
+    void Seed();
+    void Fetch();
+    void OnStaged(const Label& label);
+    void Serve(uint32_t reader, uint32_t channel);
+    void Hand(uint32_t reader, const Label& label);
+    void OnTaken();
+    void CountTaken();
 
     std::map<uint32_t, Board> m_boards; ///< Those that this rank keeps, by channel.
+    uint64_t m_missing{0};              ///< The slices that this rank has yet to get.
+    uint32_t m_takersLeft{0};           ///< At the first channel's keeper.
+    bool m_awaitsFree{false};
 };
 
 } // namespace ns3::rdma

@@ -4,10 +4,9 @@
 #ifndef RDMA_BOARD_COLLECTIVE_H
 #define RDMA_BOARD_COLLECTIVE_H
 
-#include "rdma-call.h"
-#include "rdma-sliced-collective.h"
+#include "rdma-board-tree.h"
 
-#include <string>
+#include "ns3/rdma-sliced-collective.h"
 
 namespace ns3::rdma
 {
@@ -15,8 +14,8 @@ namespace ns3::rdma
 /**
  * @ingroup gpu-rdma
  * The ground that the tolerant reduce and broadcast share. For each channel, each island has a
- * board: staging memory and a counter in one rank's memory, which other ranks use whether or not
- * that rank is in the call. Every use of a board is a message. The boards of a channel form a tree.
+ * board: staging memory and a counter in one rank's memory, which other ranks use by messages
+ * whether or not that rank is in the call. The boards of a channel form a tree.
  */
 class BoardCollective : public SlicedCollective
 {
@@ -33,21 +32,20 @@ class BoardCollective : public SlicedCollective
     {
         uint32_t topic;
         uint32_t channel;
-        uint32_t value{0}; ///< A slice or a rank.
+        uint32_t slice{0};
 
         uint32_t Pack() const
         {
-            return (value * MAX_CHANNELS + channel) * TOPICS + topic;
+            return (slice * CHANNELS + channel) * TOPICS + topic;
         }
 
         static Label Unpack(uint32_t packed)
         {
-            return {packed % TOPICS,
-                    packed / TOPICS % MAX_CHANNELS,
-                    packed / TOPICS / MAX_CHANNELS};
+            return {packed % TOPICS, packed / TOPICS % CHANNELS, packed / TOPICS / CHANNELS};
         }
 
         static constexpr uint32_t TOPICS = 8;
+        static constexpr uint32_t CHANNELS = 2 * MAX_CHANNELS;
     };
 
     void OnPrepare() override;
@@ -55,33 +53,34 @@ class BoardCollective : public SlicedCollective
     uint32_t GetChannelCount() const;
     uint32_t GetSliceCount() const;
 
-    /// @return How many children a board has at most. Place p has those from p times this plus 1.
-    uint32_t GetFan() const;
-
-    /// @return How many children the board at a place has. The root's island is at place 0.
-    uint32_t GetChildCount(uint32_t place) const;
-
-    /// @return The rank that holds an island's board.
-    uint32_t GetKeeper(uint32_t island, uint32_t channel) const;
+    /// @return The ranks that hold the boards above and below that of this rank's island.
+    TreeLinks GetNeighbours(uint32_t channel) const;
 
     /// @return The rank that holds the board of this rank's island.
     uint32_t GetOwnKeeper(uint32_t channel) const;
 
+    uint32_t GetOwnIslandSize() const;
     bool IsRoot() const;
     Piece GetPiece(RankBuffer buffer, const Label& label) const;
 
-    /// @return The ranks of this rank's island, but for the root, which keeps its part to itself.
-    uint32_t CountBoardUsers() const;
+    /// Calls a function once this rank's earlier calls leave room on the boards for this one.
+    void AwaitRoom(std::function<void()> start);
 
-    /// Makes this rank leave at so many calls of CountOff().
+    /// Says that this call has left all boards.
+    void FreeRoom();
+
+    /// Makes this rank stay for so many more calls of CountOff().
     void StayFor(uint64_t events);
+
     void CountOff();
 
   private:
+    uint32_t GetKeeper(uint32_t island, uint32_t channel) const;
+
     uint32_t m_fixedFan{0};
-    uint32_t m_channelCount{1};
-    uint32_t m_sliceCount{1};
-    uint32_t m_fan{1};
+    uint64_t m_roomBytes{0};
+    uint32_t m_keepers{1};
+    BoardTree m_tree;
     uint64_t m_awaited{0};
 };
 

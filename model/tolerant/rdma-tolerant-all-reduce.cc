@@ -1,0 +1,330 @@
+// Copyright (c) 2026 The gpu-rdma authors
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "rdma-tolerant-all-reduce.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ns3::rdma
+{
+
+NS_OBJECT_ENSURE_REGISTERED(TolerantAllReduce);
+
+TypeId
+TolerantAllReduce::GetTypeId()
+{
+    static TypeId tid = TypeId("ns3::rdma::TolerantAllReduce")
+                            .SetParent<SlicedCollective>()
+                            .SetGroupName("GpuRdma")
+                            .AddConstructor<TolerantAllReduce>();
+    return tid;
+}
+
+Ptr<Collective>
+TolerantAllReduce::Fork() const
+{
+    return CopyObject<TolerantAllReduce>(this);
+}
+
+std::vector<CollectiveKind>
+TolerantAllReduce::GetKinds() const
+{
+    return {CollectiveKind::ALL_REDUCE, CollectiveKind::REDUCE_SCATTER, CollectiveKind::ALL_GATHER};
+}
+
+std::string
+TolerantAllReduce::GetAlgorithm() const
+{
+    return "imbalance-tolerant";
+}
+
+bool
+TolerantAllReduce::ActsEarly() const
+{
+    return true;
+}
+
+double
+TolerantAllReduce::CountPeers(const Call& /* call */, uint32_t ranks) const
+{
+    return ranks - 1;
+}
+
+uint32_t
+TolerantAllReduce::Pack(const Label& label) const
+{
+    return (label.slice * GetRankCount() + label.block) * TOPICS + label.topic;
+}
+
+TolerantAllReduce::Label
+TolerantAllReduce::Unpack(uint32_t packed) const
+{
+    return {static_cast<Topic>(packed % TOPICS),
+            packed / TOPICS % GetRankCount(),
+            packed / TOPICS / GetRankCount()};
+}
+
+Piece
+TolerantAllReduce::GetPiece(RankBuffer buffer, const Label& label) const
+{
+    return {buffer, {label.block, 1, GetRankCount()}, label.slice, m_slices};
+}
+
+uint32_t
+TolerantAllReduce::GetGate(uint32_t island, uint32_t block) const
+{
+    return GetGroup().GetAtSlot(island, GetGroup().GetSlot(block));
+}
+
+uint32_t
+TolerantAllReduce::GetOwnIsland() const
+{
+    return GetGroup().GetIsland(GetRank());
+}
+
+void
+TolerantAllReduce::OnPrepare()
+{
+    constexpr uint32_t HOPS = 4;
+    const Group& group = GetGroup();
+    m_slices = std::min(ChooseSlices(GetCall().bytes / GetRankCount(), HOPS),
+                        (1U << Envelope::LABEL_BITS) / TOPICS / GetRankCount());
+    const auto describe = [this](uint32_t members, const HopCost& hop) {
+        return Circle{members - 1,
+                      hop.seconds * hop.bytesPerSecond,
+                      {},
+                      std::vector(m_slices, 0U),
+                      std::vector(m_slices, false)};
+    };
+    m_local = describe(group.GetIslandSize(GetOwnIsland()), group.GetCosts().local);
+    m_remote = describe(group.GetIslandCount(), group.GetCosts().network);
+
+    const CollectiveKind kind = GetCall().kind;
+    m_awaited = kind == CollectiveKind::REDUCE_SCATTER ? 1 : GetRankCount();
+    for (uint32_t block = 0; kind != CollectiveKind::ALL_GATHER && block < GetRankCount(); ++block)
+    {
+        m_awaited += block != GetRank() && GetGate(GetOwnIsland(), block) == GetRank() ? 1 : 0;
+    }
+    m_awaited *= m_slices;
+}
+
+void
+TolerantAllReduce::OnEnter()
+{
+    m_entered = true;
+    const bool gathers = GetCall().kind == CollectiveKind::ALL_GATHER;
+    if (!m_staged.empty())
+    {
+        uint64_t bytes = 0;
+        ++m_awaited;
+        for (const Label& label : std::exchange(m_staged, {}))
+        {
+            bytes += GetBytes(GetPiece(RankBuffer::DATA, label));
+            Take(label);
+        }
+        NotifyAfterCopy(0, bytes);
+    }
+    for (uint32_t slice = 0; slice < m_slices; ++slice)
+    {
+        Judge(m_local, slice);
+        if (gathers)
+        {
+            const Label label{RESULT, GetRank(), slice};
+            Judge(m_remote, slice);
+            Move(Pack(label),
+                 GetPiece(RankBuffer::DATA, label),
+                 GetPiece(RankBuffer::STAGE, label),
+                 Transfer::Action::COPY);
+            OnOwnResult(slice);
+        }
+        // Its own island's blocks come last, as they have the shortest way.
+        for (uint32_t round = GetRankCount(); !gathers && round-- > 0;)
+        {
+            const Label label{PART, GetGroup().GetPartner(GetRank(), round, true), slice};
+            const uint32_t gate = GetGate(GetOwnIsland(), label.block);
+            gate == GetRank() ? Add(gate, label)
+                              : Put(gate, Pack(label), GetPiece(RankBuffer::DATA, label));
+        }
+    }
+}
+
+void
+TolerantAllReduce::Hear(uint32_t peer, uint32_t slice)
+{
+    Circle& circle = IsRemote(peer) ? m_remote : m_local;
+    ++circle.heard[slice];
+    if (slice == 0 && !circle.isReady)
+    {
+        circle.early.push_back(peer);
+    }
+}
+
+/// This rank is late with a slice if most others have sent theirs when its own is ready.
+void
+TolerantAllReduce::Judge(Circle& circle, uint32_t slice) const
+{
+    const auto saved =
+        static_cast<double>(GetBytes({RankBuffer::DATA, {GetRank(), 1, GetRankCount()}})) *
+        (circle.others - 1.0);
+    circle.isReady = true;
+    circle.isLate[slice] = 2 * circle.heard[slice] > circle.others && circle.early.size() > 1 &&
+                           m_slices > 1 && saved > 2 * circle.hopBytes;
+}
+
+std::optional<uint32_t>
+TolerantAllReduce::FindHelper(const Circle& circle, const Label& label) const
+{
+    return circle.isLate[label.slice]
+               ? std::optional(circle.early[(label.slice + GetGroup().GetIsland(label.block)) %
+                                            circle.early.size()])
+               : std::nullopt;
+}
+
+void
+TolerantAllReduce::OnReceive(uint32_t peer, uint32_t label)
+{
+    const Label what = Unpack(label);
+    if (what.topic == PART)
+    {
+        if (what.block == GetRank())
+        {
+            Hear(peer, what.slice);
+        }
+        Add(peer, what);
+        return;
+    }
+    if (!m_entered && what.block == peer &&
+        GetGate(GetGroup().GetIsland(peer), IsRemote(peer) ? GetRank() : peer) == peer)
+    {
+        Hear(peer, what.slice);
+    }
+    Store(peer, label, GetPiece(RankBuffer::STAGE, what), Transfer::Action::COPY);
+    if (what.topic == FOR_ALL)
+    {
+        SendToGates(what);
+    }
+    if (what.topic != RESULT)
+    {
+        SendToIsland(what, peer);
+    }
+    m_entered ? Take(what) : m_staged.push_back(what);
+}
+
+void
+TolerantAllReduce::Add(uint32_t peer, const Label& label)
+{
+    const bool isFirst = std::exchange(m_sums[{label.block, label.slice}].isEmpty, false);
+    const Transfer::Action action = isFirst ? Transfer::Action::COPY : Transfer::Action::REDUCE;
+    const Piece staged = GetPiece(RankBuffer::STAGE, label);
+    if (peer == GetRank() ? Move(Pack(label), GetPiece(RankBuffer::DATA, label), staged, action)
+                          : Store(peer, Pack(label), staged, action))
+    {
+        OnStored(peer, Pack(label));
+    }
+}
+
+void
+TolerantAllReduce::OnStored(uint32_t peer, uint32_t label)
+{
+    const Label what = Unpack(label);
+    const bool isOwn = what.block == GetRank();
+    Sum& sum = m_sums.at({what.block, what.slice});
+    if (IsRemote(peer))
+    {
+        ++sum.remoteParts;
+    }
+    else if (++sum.localParts > m_local.others && isOwn)
+    {
+        Judge(m_remote, what.slice);
+    }
+    if (sum.localParts <= m_local.others || (isOwn && sum.remoteParts < m_remote.others))
+    {
+        return;
+    }
+    m_sums.erase({what.block, what.slice});
+    if (isOwn)
+    {
+        OnOwnResult(what.slice);
+        return;
+    }
+    Put(what.block, label, GetPiece(RankBuffer::STAGE, what));
+    CountOff();
+}
+
+void
+TolerantAllReduce::OnOwnResult(uint32_t slice)
+{
+    const Label label{FOR_ALL, GetRank(), slice};
+    if (GetCall().kind != CollectiveKind::REDUCE_SCATTER)
+    {
+        const std::optional<uint32_t> helper = FindHelper(m_remote, label);
+        helper ? Put(*helper, Pack(label), GetPiece(RankBuffer::STAGE, label)) : SendToGates(label);
+        SendToIsland(label, GetRank());
+    }
+    Take(label);
+}
+
+void
+TolerantAllReduce::SendToGates(const Label& label)
+{
+    const uint32_t islands = GetGroup().GetIslandCount();
+    for (uint32_t distance = 1; distance < islands; ++distance)
+    {
+        if (const uint32_t island = (GetOwnIsland() + distance) % islands;
+            island != GetGroup().GetIsland(label.block))
+        {
+            Put(GetGate(island, label.block),
+                Pack({FOR_ISLAND, label.block, label.slice}),
+                GetPiece(RankBuffer::STAGE, label));
+        }
+    }
+}
+
+void
+TolerantAllReduce::SendToIsland(const Label& label, uint32_t except)
+{
+    const Piece piece = GetPiece(RankBuffer::STAGE, label);
+    const bool isGate = GetGate(GetOwnIsland(), label.block) == GetRank();
+    if (const std::optional<uint32_t> helper = isGate ? FindHelper(m_local, label) : std::nullopt)
+    {
+        Put(*helper, Pack({FOR_ISLAND, label.block, label.slice}), piece);
+        return;
+    }
+    for (uint32_t distance = 1; distance <= m_local.others; ++distance)
+    {
+        if (const uint32_t rank =
+                GetGroup().GetAtSlot(GetOwnIsland(), GetGroup().GetSlot(GetRank()) + distance);
+            rank != except)
+        {
+            Put(rank, Pack({RESULT, label.block, label.slice}), piece);
+        }
+    }
+}
+
+void
+TolerantAllReduce::Take(const Label& label)
+{
+    Move(Pack(label),
+         GetPiece(RankBuffer::STAGE, label),
+         GetPiece(RankBuffer::DATA, label),
+         Transfer::Action::COPY);
+    CountOff();
+}
+
+void
+TolerantAllReduce::OnNotice(uint32_t /* peer */, uint32_t /* label */)
+{
+    CountOff();
+}
+
+void
+TolerantAllReduce::CountOff()
+{
+    if (--m_awaited == 0)
+    {
+        Finish();
+    }
+}
+
+} // namespace ns3::rdma
