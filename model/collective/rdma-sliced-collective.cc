@@ -37,6 +37,12 @@ SlicedCollective::GetTypeId()
     return tid;
 }
 
+bool
+SlicedCollective::HasGivenChannels() const
+{
+    return m_channels > 0 || (GetTuning().protocol == Protocol::NONE && GetTuning().channels > 0);
+}
+
 uint32_t
 SlicedCollective::ChooseChannels(uint64_t messageBytes, uint32_t useful) const
 {

@@ -23,6 +23,9 @@ class SlicedCollective : public Collective
     static TypeId GetTypeId();
 
   protected:
+    /// @return Whether the user, and not a library, chose the number of paths.
+    bool HasGivenChannels() const;
+
     /// @return Those that were asked for, or else as many of the useful ones as such a message
     /// fills.
     uint32_t ChooseChannels(uint64_t messageBytes, uint32_t useful) const;

@@ -47,35 +47,70 @@ BoardCollective::ActsEarly() const
     return true;
 }
 
+BoardTree
+BoardCollective::ChooseTree() const
+{
+    const Group& group = GetGroup();
+    const Tuning& tuning = GetTuning();
+    // With no network, the root has enough to do without a board.
+    const uint32_t useful =
+        std::max(1U, group.GetLargestIsland() - (group.GetIslandCount() == 1 ? 1 : 0));
+    const uint32_t most = std::min(ChooseChannels(GetCall().bytes, useful), MAX_CHANNELS);
+    std::vector<uint32_t> keepers{most};
+    if (!HasGivenChannels())
+    {
+        // A protocol's channels that meet at one board go in step.
+        keepers = {std::min(most, useful), std::min(most, group.GetRailCount())};
+        for (uint32_t fewer = 1; fewer < keepers.front(); fewer *= 2)
+        {
+            keepers.push_back(fewer);
+        }
+    }
+    return BoardTree::Choose(GetCall(),
+                             group,
+                             {keepers,
+                              m_fixedFan,
+                              tuning.protocol,
+                              [this](uint64_t bytes, uint32_t depth, uint32_t channels) {
+                                  return std::min(ChooseSlices(bytes, depth, channels), MAX_SLICES);
+                              }});
+}
+
 uint32_t
 BoardCollective::CountPaths() const
 {
-    const uint32_t ranks = GetGroup().GetLargestIsland();
-    // With no NIC to use, the root has enough to do without a board.
-    const uint32_t useful = GetGroup().GetIslandCount() == 1 ? std::max(ranks, 2U) - 1 : ranks;
-    const uint32_t channels = std::min(ChooseChannels(GetCall().bytes, useful), MAX_CHANNELS);
-    // A protocol's channels that meet at one board go in step.
-    return GetTuning().protocol != Protocol::NONE ? std::min(channels, useful) : channels;
+    return ChooseTree().keepers;
 }
 
 void
 BoardCollective::OnPrepare()
 {
-    m_keepers = CountPaths();
-    m_tree =
-        BoardTree::Choose(GetCall(),
-                          GetGroup(),
-                          m_keepers,
-                          m_fixedFan,
-                          [this](uint64_t bytes, uint32_t depth, uint32_t channels) {
-                              return std::min(ChooseSlices(bytes, depth, channels), MAX_SLICES);
-                          });
+    m_tree = ChooseTree();
 }
 
 uint32_t
 BoardCollective::GetChannelCount() const
 {
-    return m_keepers * m_tree.CountTrees();
+    return m_tree.keepers * m_tree.CountTrees();
+}
+
+uint32_t
+BoardCollective::CountLanes() const
+{
+    return GetChannelCount();
+}
+
+uint32_t
+BoardCollective::Pack(const Label& label) const
+{
+    return (label.slice * TOPICS + label.topic) * GetChannelCount() + label.channel;
+}
+
+BoardCollective::Label
+BoardCollective::Unpack(uint32_t packed) const
+{
+    const uint32_t rest = packed / GetChannelCount();
+    return {rest % TOPICS, packed % GetChannelCount(), rest / TOPICS};
 }
 
 uint32_t
@@ -87,37 +122,54 @@ BoardCollective::GetSliceCount() const
 TreeLinks
 BoardCollective::GetNeighbours(uint32_t channel) const
 {
-    const uint32_t islands = GetGroup().GetIslandCount();
-    const uint32_t top = GetGroup().GetIsland(GetCall().root);
+    const uint32_t places = m_tree.places;
+    const uint32_t top = GetSite(GetCall().root);
     TreeLinks links;
     AddLinks(links,
-             m_tree.GetLinks((GetGroup().GetIsland(GetRank()) + islands - top) % islands, channel),
-             [&](uint32_t place) { return GetKeeper((place + top) % islands, channel); });
+             m_tree.GetLinks((GetSite(GetRank()) + places - top) % places, channel),
+             [&](uint32_t place) { return GetKeeper((place + top) % places, channel); });
     return links;
 }
 
 uint32_t
-BoardCollective::GetKeeper(uint32_t island, uint32_t channel) const
+BoardCollective::GetSite(uint32_t rank) const
 {
+    return m_tree.shape == BoardTree::Shape::FLAT ? rank : GetGroup().GetIsland(rank);
+}
+
+uint32_t
+BoardCollective::GetKeeper(uint32_t site, uint32_t channel) const
+{
+    if (m_tree.shape == BoardTree::Shape::FLAT)
+    {
+        return site;
+    }
     const Group& group = GetGroup();
     const uint32_t keeper = channel / m_tree.CountTrees();
-    const bool sparesRoot = group.GetIslandCount() == 1 && m_keepers > 1;
+    const bool sparesRoot = group.GetIslandCount() == 1 && m_tree.keepers > 1;
     const uint32_t distance =
         sparesRoot ? 1 + keeper
-                   : keeper * std::max(group.GetLargestIsland(), m_keepers) / m_keepers;
-    return group.GetAtSlot(island, group.GetSlot(GetCall().root) + distance);
+                   : keeper * std::max(group.GetLargestIsland(), m_tree.keepers) / m_tree.keepers;
+    return group.GetAtSlot(site, group.GetSlot(GetCall().root) + distance);
 }
 
 uint32_t
 BoardCollective::GetOwnKeeper(uint32_t channel) const
 {
-    return GetKeeper(GetGroup().GetIsland(GetRank()), channel);
+    return GetKeeper(GetSite(GetRank()), channel);
 }
 
 uint32_t
-BoardCollective::GetOwnIslandSize() const
+BoardCollective::CountBoardUsers() const
 {
-    return GetGroup().GetIslandSize(GetGroup().GetIsland(GetRank()));
+    return m_tree.shape == BoardTree::Shape::FLAT ? 1
+                                                  : GetGroup().GetIslandSize(GetSite(GetRank()));
+}
+
+bool
+BoardCollective::IsAtTop() const
+{
+    return GetSite(GetRank()) == GetSite(GetCall().root);
 }
 
 bool

@@ -33,20 +33,10 @@ class BoardCollective : public SlicedCollective
         uint32_t topic;
         uint32_t channel;
         uint32_t slice{0};
-
-        uint32_t Pack() const
-        {
-            return (slice * CHANNELS + channel) * TOPICS + topic;
-        }
-
-        static Label Unpack(uint32_t packed)
-        {
-            return {packed % TOPICS, packed / TOPICS % CHANNELS, packed / TOPICS / CHANNELS};
-        }
-
-        static constexpr uint32_t TOPICS = 8;
-        static constexpr uint32_t CHANNELS = 2 * MAX_CHANNELS;
     };
+
+    uint32_t Pack(const Label& label) const;
+    Label Unpack(uint32_t packed) const;
 
     void OnPrepare() override;
 
@@ -59,7 +49,12 @@ class BoardCollective : public SlicedCollective
     /// @return The rank that holds the board of this rank's island.
     uint32_t GetOwnKeeper(uint32_t channel) const;
 
-    uint32_t GetOwnIslandSize() const;
+    /// @return The ranks that share this one's boards.
+    uint32_t CountBoardUsers() const;
+
+    /// @return Whether the root is among them.
+    bool IsAtTop() const;
+
     bool IsRoot() const;
     Piece GetPiece(RankBuffer buffer, const Label& label) const;
 
@@ -75,11 +70,19 @@ class BoardCollective : public SlicedCollective
     void CountOff();
 
   private:
-    uint32_t GetKeeper(uint32_t island, uint32_t channel) const;
+    static constexpr uint32_t TOPICS = 8;
+
+    uint32_t CountLanes() const override;
+    BoardTree ChooseTree() const;
+
+    /// @return A rank's island, or the rank if each has a board.
+    uint32_t GetSite(uint32_t rank) const;
+
+    uint32_t GetKeeper(uint32_t site, uint32_t channel) const;
 
     uint32_t m_fixedFan{0};
     uint64_t m_roomBytes{0};
-    uint32_t m_keepers{1};
+
     BoardTree m_tree;
     uint64_t m_awaited{0};
 };

@@ -6,6 +6,7 @@
 
 #include "ns3/rdma-group.h"
 #include "ns3/rdma-schedule-patterns.h"
+#include "ns3/rdma-tuning.h"
 
 #include <functional>
 
@@ -20,21 +21,22 @@ struct BoardTree
         FAN,  ///< Place p has the children from p times the fan plus 1. A fan of 1 is a chain.
         TWIN, ///< Two binary trees, each with half of the data.
         BINOMIAL,
+        FLAT, ///< Every rank has a board of its own under the root's. Places count ranks.
     };
 
-    /// Takes the bytes of one channel and the depth of its tree.
-    using Slicer = std::function<uint32_t(uint64_t bytes, uint32_t depth, uint32_t channels)>;
+    /// What a call leaves open.
+    struct Options
+    {
+        std::vector<uint32_t> keepers; ///< The numbers of boards that an island could have.
+        uint32_t fan;                  ///< Unless zero, the only one to consider.
+        Protocol protocol;
 
-    /**
-     * @param keepers The boards of each island, which share the bytes.
-     * @param fan Unless zero, the only one to consider.
-     * @return The tree that is estimated to be fastest when all ranks arrive together.
-     */
-    static BoardTree Choose(const Call& call,
-                            const Group& group,
-                            uint32_t keepers,
-                            uint32_t fan,
-                            const Slicer& slicer);
+        /// Gives the slices of one of so many channels, by the depth of its tree.
+        std::function<uint32_t(uint64_t bytes, uint32_t depth, uint32_t channels)> slicer;
+    };
+
+    /// @return The tree that is estimated to be fastest when all ranks arrive together.
+    static BoardTree Choose(const Call& call, const Group& group, const Options& options);
 
     /// @return The channels of each keeper.
     uint32_t CountTrees() const
@@ -48,6 +50,7 @@ struct BoardTree
     Shape shape{Shape::FAN};
     uint32_t fan{1};
     uint32_t places{1};
+    uint32_t keepers{1}; ///< The boards of each island, which share the bytes.
     uint32_t slices{1};
 };
 

@@ -51,18 +51,27 @@ TolerantAllReduce::CountPeers(const Call& /* call */, uint32_t ranks) const
     return ranks - 1;
 }
 
+// A protocol's channels are dealt out to the gates.
+uint32_t
+TolerantAllReduce::CountLanes() const
+{
+    return std::clamp(GetTuning().channels, 1U, GetGroup().GetLargestIsland());
+}
+
 uint32_t
 TolerantAllReduce::Pack(const Label& label) const
 {
-    return (label.slice * GetRankCount() + label.block) * TOPICS + label.topic;
+    return ((label.slice * GetRankCount() + label.block) * TOPICS + label.topic) * CountLanes() +
+           GetGroup().GetSlot(label.block) % CountLanes();
 }
 
 TolerantAllReduce::Label
 TolerantAllReduce::Unpack(uint32_t packed) const
 {
-    return {static_cast<Topic>(packed % TOPICS),
-            packed / TOPICS % GetRankCount(),
-            packed / TOPICS / GetRankCount()};
+    const uint32_t rest = packed / CountLanes() / TOPICS;
+    return {static_cast<Topic>(packed / CountLanes() % TOPICS),
+            rest % GetRankCount(),
+            rest / GetRankCount()};
 }
 
 Piece
@@ -88,8 +97,8 @@ TolerantAllReduce::OnPrepare()
 {
     constexpr uint32_t HOPS = 4;
     const Group& group = GetGroup();
-    m_slices = std::min(ChooseSlices(GetCall().bytes / GetRankCount(), HOPS),
-                        (1U << Envelope::LABEL_BITS) / TOPICS / GetRankCount());
+    m_slices = std::min(ChooseSlices(GetCall().bytes / GetRankCount(), HOPS, CountLanes()),
+                        (1U << Envelope::LABEL_BITS) / TOPICS / CountLanes() / GetRankCount());
     const auto describe = [this](uint32_t members, const HopCost& hop) {
         return Circle{members - 1,
                       hop.seconds * hop.bytesPerSecond,

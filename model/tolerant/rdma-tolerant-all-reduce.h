@@ -74,6 +74,7 @@ class TolerantAllReduce : public SlicedCollective
         bool isReady{false};
     };
 
+    uint32_t CountLanes() const override;
     uint32_t Pack(const Label& label) const;
     Label Unpack(uint32_t packed) const;
     Piece GetPiece(RankBuffer buffer, const Label& label) const;

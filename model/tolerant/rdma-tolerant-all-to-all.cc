@@ -22,7 +22,8 @@ TolerantAllToAll::GetTypeId()
             .SetGroupName("GpuRdma")
             .AddConstructor<TolerantAllToAll>()
             .AddAttribute("FragmentSize",
-                          "The bytes that go to one peer before the next has its turn.",
+                          "The bytes that go to one peer before the next has its turn; under a "
+                          "protocol, at least a chunk for each channel.",
                           UintegerValue(65536),
                           MakeUintegerAccessor(&TolerantAllToAll::m_fragmentBytes),
                           MakeUintegerChecker<uint64_t>(1))
@@ -199,6 +200,7 @@ TolerantAllToAll::GetOutlet(uint32_t peer)
 void
 TolerantAllToAll::OnPrepare()
 {
+    m_fragmentBytes = std::max(m_fragmentBytes, GetTuning().chunkBytes * GetTuning().channels);
     m_gathers = PaysToGather();
     m_ungathered = m_gathers ? ListIsland(GetGroup().GetIsland(GetRank())) : Ranks{};
     // One more stands for this rank's entry.

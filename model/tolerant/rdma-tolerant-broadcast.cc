@@ -37,7 +37,7 @@ TolerantBroadcast::OnPrepare()
 {
     BoardCollective::OnPrepare();
     m_awaitsFree = IsRoot() && GetRankCount() > 1;
-    const uint32_t readers = GetOwnIslandSize() - (IsRemote(GetCall().root) ? 0 : 1);
+    const uint32_t readers = CountBoardUsers() - (IsAtTop() ? 1 : 0);
     for (uint32_t channel = 0; GetRankCount() > 1 && channel < GetChannelCount(); ++channel)
     {
         if (GetOwnKeeper(channel) == GetRank())
@@ -66,16 +66,16 @@ TolerantBroadcast::Seed()
         if (GetOwnKeeper(label.channel) == GetRank())
         {
             copied += GetBytes(piece);
-            Move(label.Pack(), piece, GetPiece(RankBuffer::STAGE, label), Transfer::Action::COPY);
+            Move(Pack(label), piece, GetPiece(RankBuffer::STAGE, label), Transfer::Action::COPY);
             OnStaged(label);
         }
         else
         {
             StayFor(1);
-            Put(GetOwnKeeper(label.channel), label.Pack(), piece);
+            Put(GetOwnKeeper(label.channel), Pack(label), piece);
         }
     }
-    NotifyAfterCopy(Label{COPIED, 0}.Pack(), copied);
+    NotifyAfterCopy(Pack({COPIED, 0}), copied);
 }
 
 void
@@ -96,20 +96,19 @@ TolerantBroadcast::Fetch()
     if (copied)
     {
         StayFor(1);
-        NotifyAfterCopy(Label{COPIED, 0}.Pack(), *copied);
+        NotifyAfterCopy(Pack({COPIED, 0}), *copied);
     }
     for (uint32_t channel = 0; channel < GetChannelCount(); ++channel)
     {
-        GetOwnKeeper(channel) == GetRank()
-            ? Serve(GetRank(), channel)
-            : Notify(GetOwnKeeper(channel), Label{FETCH, channel}.Pack());
+        GetOwnKeeper(channel) == GetRank() ? Serve(GetRank(), channel)
+                                           : Notify(GetOwnKeeper(channel), Pack({FETCH, channel}));
     }
 }
 
 void
 TolerantBroadcast::OnNotice(uint32_t peer, uint32_t label)
 {
-    const Label what = Label::Unpack(label);
+    const Label what = Unpack(label);
     if (what.topic == FREE)
     {
         m_awaitsFree = false;
@@ -138,10 +137,10 @@ TolerantBroadcast::Hand(uint32_t reader, const Label& label)
 {
     if (reader != GetRank())
     {
-        Put(reader, label.Pack(), GetPiece(RankBuffer::STAGE, label));
+        Put(reader, Pack(label), GetPiece(RankBuffer::STAGE, label));
         return;
     }
-    Move(label.Pack(),
+    Move(Pack(label),
          GetPiece(RankBuffer::STAGE, label),
          GetPiece(RankBuffer::DATA, label),
          Transfer::Action::COPY);
@@ -151,7 +150,7 @@ TolerantBroadcast::Hand(uint32_t reader, const Label& label)
 void
 TolerantBroadcast::OnReceive(uint32_t peer, uint32_t label)
 {
-    const Label what = Label::Unpack(label);
+    const Label what = Unpack(label);
     Store(peer,
           label,
           GetPiece(what.topic == COPY ? RankBuffer::DATA : RankBuffer::STAGE, what),
@@ -180,8 +179,7 @@ TolerantBroadcast::OnTaken()
 {
     if (--m_missing == 0)
     {
-        GetOwnKeeper(0) == GetRank() ? CountTaken()
-                                     : Notify(GetOwnKeeper(0), Label{TAKEN, 0}.Pack());
+        GetOwnKeeper(0) == GetRank() ? CountTaken() : Notify(GetOwnKeeper(0), Pack({TAKEN, 0}));
         CountOff();
     }
 }
@@ -200,13 +198,13 @@ TolerantBroadcast::CountTaken()
         return;
     }
     const std::optional<uint32_t> above = GetNeighbours(0).parent;
-    Notify(above.value_or(GetCall().root), Label{above ? TAKEN : FREE, 0}.Pack());
+    Notify(above.value_or(GetCall().root), Pack({above ? TAKEN : FREE, 0}));
 }
 
 void
 TolerantBroadcast::OnSendComplete(uint32_t /* peer */, uint32_t label)
 {
-    if (Label::Unpack(label).topic == SEED)
+    if (Unpack(label).topic == SEED)
     {
         CountOff();
     }

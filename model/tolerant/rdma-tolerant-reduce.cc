@@ -45,10 +45,10 @@ TolerantReduce::OnPrepare()
             // On its own island the root leads, so nobody there needs a ticket. It adds its part
             // last, unless the board is its own.
             const TreeLinks links = GetNeighbours(channel);
-            const auto parts = static_cast<uint32_t>(GetOwnIslandSize() + links.children.size() -
+            const auto parts = static_cast<uint32_t>(CountBoardUsers() + links.children.size() -
                                                      (links.parent || IsRoot() ? 0 : 1));
             m_boards[channel] = {links.parent,
-                                 links.parent ? GetOwnIslandSize() : 0,
+                                 links.parent ? CountBoardUsers() : 0,
                                  GetSliceCount(),
                                  std::vector(GetSliceCount(), Slice{parts})};
         }
@@ -83,12 +83,11 @@ TolerantReduce::Contribute()
 {
     uint64_t copied = 0;
     StayFor(IsRoot() ? 0 : 1);
-    for (uint32_t channel = 0; IsRemote(GetCall().root) && channel < GetChannelCount(); ++channel)
+    for (uint32_t channel = 0; !IsAtTop() && channel < GetChannelCount(); ++channel)
     {
         StayFor(1);
-        GetOwnKeeper(channel) == GetRank()
-            ? TakeTicket(GetRank(), channel)
-            : Notify(GetOwnKeeper(channel), Label{TICKET, channel}.Pack());
+        GetOwnKeeper(channel) == GetRank() ? TakeTicket(GetRank(), channel)
+                                           : Notify(GetOwnKeeper(channel), Pack({TICKET, channel}));
     }
     for (uint32_t part = 0; part < GetSliceCount() * GetChannelCount(); ++part)
     {
@@ -101,19 +100,19 @@ TolerantReduce::Contribute()
         else if (!IsRoot())
         {
             StayFor(1);
-            Put(GetOwnKeeper(label.channel), label.Pack(), GetPiece(RankBuffer::DATA, label));
+            Put(GetOwnKeeper(label.channel), Pack(label), GetPiece(RankBuffer::DATA, label));
         }
     }
     if (!IsRoot())
     {
-        NotifyAfterCopy(Label{COPIED, 0}.Pack(), copied);
+        NotifyAfterCopy(Pack({COPIED, 0}), copied);
     }
 }
 
 void
 TolerantReduce::OnNotice(uint32_t peer, uint32_t label)
 {
-    const Label what = Label::Unpack(label);
+    const Label what = Unpack(label);
     what.topic == TICKET ? TakeTicket(peer, what.channel)
     : what.topic == FREE ? PassOnFree()
                          : CountOff();
@@ -136,13 +135,13 @@ TolerantReduce::TakeTicket(uint32_t rank, uint32_t channel)
 void
 TolerantReduce::Release(uint32_t rank, uint32_t channel)
 {
-    rank == GetRank() ? CountOff() : Notify(rank, Label{RELEASE, channel}.Pack());
+    rank == GetRank() ? CountOff() : Notify(rank, Pack({RELEASE, channel}));
 }
 
 void
 TolerantReduce::OnReceive(uint32_t peer, uint32_t label)
 {
-    const Label what = Label::Unpack(label);
+    const Label what = Unpack(label);
     if (what.topic != TOTAL)
     {
         Add(peer, what, false);
@@ -164,23 +163,22 @@ TolerantReduce::Add(uint32_t peer, const Label& label, bool isOwn)
         std::exchange(m_boards.at(label.channel).slices[label.slice].isEmpty, false);
     const Transfer::Action action = isFirst ? Transfer::Action::COPY : Transfer::Action::REDUCE;
     const Piece staged = GetPiece(RankBuffer::STAGE, label);
-    if (isOwn ? Move(label.Pack(), GetPiece(RankBuffer::DATA, label), staged, action)
-              : Store(peer, label.Pack(), staged, action))
+    if (isOwn ? Move(Pack(label), GetPiece(RankBuffer::DATA, label), staged, action)
+              : Store(peer, Pack(label), staged, action))
     {
-        OnStored(peer, label.Pack());
+        OnStored(peer, Pack(label));
     }
 }
 
 void
 TolerantReduce::OnStored(uint32_t /* peer */, uint32_t label)
 {
-    const Label what = Label::Unpack(label);
+    const Label what = Unpack(label);
     if (what.topic == TOTAL)
     {
         if (--m_totalsLeft == 0)
         {
-            GetOwnKeeper(0) == GetRank() ? PassOnFree()
-                                         : Notify(GetOwnKeeper(0), Label{FREE, 0}.Pack());
+            GetOwnKeeper(0) == GetRank() ? PassOnFree() : Notify(GetOwnKeeper(0), Pack({FREE, 0}));
             m_awaitsFree = false;
             CountOff();
         }
@@ -195,7 +193,7 @@ void
 TolerantReduce::Forward(const Label& label)
 {
     const std::optional<uint32_t> above = m_boards.at(label.channel).above;
-    const uint32_t next = Label{above ? SUM : TOTAL, label.channel, label.slice}.Pack();
+    const uint32_t next = Pack({above ? SUM : TOTAL, label.channel, label.slice});
     if (!IsRoot())
     {
         Put(above.value_or(GetCall().root), next, GetPiece(RankBuffer::STAGE, label));
@@ -212,7 +210,7 @@ TolerantReduce::Forward(const Label& label)
 void
 TolerantReduce::OnSendComplete(uint32_t /* peer */, uint32_t label)
 {
-    const Label what = Label::Unpack(label);
+    const Label what = Unpack(label);
     what.topic == PART ? CountOff() : OnForwarded(what.channel);
 }
 
@@ -242,7 +240,7 @@ TolerantReduce::PassOnFree()
     if (GetOwnKeeper(0) == GetRank())
     {
         std::vector<uint32_t> ranks = GetNeighbours(0).children;
-        for (uint32_t slot = 1; slot < GetOwnIslandSize(); ++slot)
+        for (uint32_t slot = 1; slot < CountBoardUsers(); ++slot)
         {
             ranks.push_back(GetGroup().GetAtSlot(GetGroup().GetIsland(GetRank()),
                                                  GetGroup().GetSlot(GetRank()) + slot));
@@ -251,7 +249,7 @@ TolerantReduce::PassOnFree()
         {
             if (rank != GetCall().root)
             {
-                Notify(rank, Label{FREE, 0}.Pack());
+                Notify(rank, Pack({FREE, 0}));
             }
         }
     }
