@@ -152,7 +152,13 @@ Collective::Move(uint32_t label, const Piece& from, const Piece& to, Transfer::A
 void
 Collective::NotifyAfterCopy(uint32_t label, uint64_t bytes)
 {
-    m_participation.messenger->CopyOwn(Address(GetRank(), label, EnvelopeKind::NOTICE, bytes));
+    NotifyAfter(label, m_participation.messenger->GetOwnCopyTime(bytes));
+}
+
+void
+Collective::NotifyAfter(uint32_t label, const Time& delay)
+{
+    m_participation.messenger->Remind(Address(GetRank(), label, EnvelopeKind::NOTICE), delay);
 }
 
 void

@@ -233,7 +233,10 @@ class Collective : public Object, private Mailbox
     /// As Store(), of another piece of this rank. A copy takes no time; see NotifyAfterCopy().
     bool Move(uint32_t label, const Piece& from, const Piece& to, Transfer::Action action);
 
-    /// Sends this rank a label, in the time that it takes to copy so many bytes of its own memory.
+    /// Sends this rank a label, after a time.
+    void NotifyAfter(uint32_t label, const Time& delay);
+
+    /// The same, in the time that it takes to copy so many bytes of its own memory.
     void NotifyAfterCopy(uint32_t label, uint64_t bytes);
 
     /// Sends a label alone.

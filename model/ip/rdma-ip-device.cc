@@ -337,7 +337,14 @@ IpDevice::Send(Ptr<Packet> packet, const Address& /* dest */, uint16_t protocol)
     {
         TakeSlot(frame);
     }
-    if (port == nullptr || (!hasDisc && port->GetQueueBytes(frame.priority) > m_queueLimit))
+    else if (m_backlog != nullptr)
+    {
+        WatchPorts();
+        ++m_backlog->packets;
+        frame.Find<IpPayload>()->backlog = m_backlog;
+    }
+    if (port == nullptr ||
+        (!hasDisc && m_backlog == nullptr && port->GetQueueBytes(frame.priority) > m_queueLimit))
     {
         OnLeave(frame);
         m_dropTrace(packet);
@@ -346,7 +353,7 @@ IpDevice::Send(Ptr<Packet> packet, const Address& /* dest */, uint16_t protocol)
     }
     m_nic->GetCounters().dataPackets += frame.IsData() ? 1 : 0;
     const Tick now = GetNowTicks();
-    // A real host keeps its data back in the sockets, so an ACK never waits for a window of it.
+    // A real NIC does not hold an ACK behind the data of all its connections.
     IsBareAck(bytes, frame) ? port->EnqueueAnswer(std::move(frame), now, now)
                             : port->Enqueue(std::move(frame), now, now);
     return true;
@@ -358,9 +365,14 @@ IpDevice::GetRingLimit() const
     return m_ringSize * (m_port != nullptr ? 1 : std::max<uint32_t>(1, m_nic->GetPorts().size()));
 }
 
-// The port's queue also holds other traffic, so the frame says whose ring it is in.
 void
-IpDevice::TakeSlot(Frame& frame)
+IpDevice::SetBacklog(HostBacklog* backlog)
+{
+    m_backlog = backlog;
+}
+
+void
+IpDevice::WatchPorts()
 {
     if (!std::exchange(m_watchesPorts, true))
     {
@@ -370,6 +382,13 @@ IpDevice::TakeSlot(Frame& frame)
             port->TraceConnectWithoutContext("Discard", MakeCallback(&IpDevice::OnLeave, this));
         }
     }
+}
+
+// The port's queue also holds other traffic, so the frame says whose ring it is in.
+void
+IpDevice::TakeSlot(Frame& frame)
+{
+    WatchPorts();
     frame.Find<IpPayload>()->ring = GetIfIndex();
     m_txQueue->NotifyQueuedBytes(frame.wireBytes);
     if (++m_slotsTaken >= GetRingLimit())
@@ -381,8 +400,22 @@ IpDevice::TakeSlot(Frame& frame)
 void
 IpDevice::OnLeave(const Frame& frame)
 {
+    if (frame.kind != FrameKind::IP)
+    {
+        return;
+    }
+    // Only the host's own device has such senders.
+    if (const Ptr<HostBacklog>& backlog = frame.Find<IpPayload>()->backlog;
+        backlog && m_port == nullptr)
+    {
+        --backlog->packets;
+        if (backlog->onLeave)
+        {
+            backlog->onLeave();
+        }
+    }
     // In an event of its own, because the disc must not send while the port does.
-    if (frame.kind == FrameKind::IP && frame.Find<IpPayload>()->ring == GetIfIndex())
+    if (frame.Find<IpPayload>()->ring == GetIfIndex())
     {
         Simulator::ScheduleWithContext(
             frame.source,

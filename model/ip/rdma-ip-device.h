@@ -18,6 +18,8 @@ class QueueDisc;
 namespace ns3::rdma
 {
 
+struct HostBacklog;
+
 /**
  * @ingroup gpu-rdma
  * A host's IPv4 interface to the fabric. Each packet rides in a frame, and there is no ARP,
@@ -65,6 +67,10 @@ class IpDevice : public PortDevice
     /// On InfiniBand, has its priority given credits. Call it before the run.
     void ClaimLane() const;
 
+    /// Until further notice, counts what is sent there, unless a queue disc holds it. Null ends
+    /// that.
+    void SetBacklog(HostBacklog* backlog);
+
     /// Hands a packet that has arrived to the stack.
     void Deliver(const Ptr<Packet>& packet);
 
@@ -81,12 +87,14 @@ class IpDevice : public PortDevice
     void AddTxQueue();
     Port* ChoosePort(uint32_t destination, uint32_t connection) const;
     uint32_t GetRingLimit() const;
+    void WatchPorts();
     void TakeSlot(Frame& frame);
     void OnLeave(const Frame& frame);
     void FreeSlot(uint32_t bytes);
 
     Nic* m_nic{nullptr};
     Port* m_port{nullptr};
+    HostBacklog* m_backlog{nullptr};
     ReceiveCallback m_receive;
     Ptr<NetDeviceQueue> m_txQueue;
     uint8_t m_priority{0};

@@ -138,18 +138,18 @@ Messenger::GetRoom(uint32_t group)
     return m_rooms[group];
 }
 
-// A host with NVLink is a GPU, which reads and writes its own memory.
 void
-Messenger::CopyOwn(const Envelope& notice)
+Messenger::Remind(const Envelope& notice, const Time& delay)
 {
-    const auto bytes = static_cast<double>(notice.bytes);
+    Schedule(GetNow() + delay.GetTimeStep(), &Messenger::Hand, notice);
+}
+
+Time
+Messenger::GetOwnCopyTime(uint64_t bytes) const
+{
     const auto rate = static_cast<double>(m_gpu->GetCopyRate().GetBitRate());
-    const double seconds = m_courier->GetBitRate(true) > 0 ? m_gpu->GetMemorySeconds(2 * bytes)
-                           : rate > 0                      ? 8 * bytes / rate
-                                                           : 0;
-    Schedule(GetNow() + m_gpu->GetCopyLatency() + Seconds(seconds).GetTimeStep(),
-             &Messenger::Hand,
-             notice);
+    return TimeStep(m_gpu->GetCopyLatency()) +
+           Seconds(rate > 0 ? 8 * static_cast<double>(bytes) / rate : 0);
 }
 
 void

@@ -92,8 +92,11 @@ class Messenger : public Object, public Courier::Client
     /// @return What this rank has on the boards of a group.
     RoomLedger& GetRoom(uint32_t group);
 
-    /// Hands a notice to this rank, once it could have copied that one's bytes within its memory.
-    void CopyOwn(const Envelope& notice);
+    /// Hands a notice to this rank after a time.
+    void Remind(const Envelope& notice, const Time& delay);
+
+    /// @return How long this rank takes to copy within its memory.
+    Time GetOwnCopyTime(uint64_t bytes) const;
 
     /// Gives a tag a mailbox, and hands it the messages that came early.
     void Open(uint64_t tag, Mailbox& mailbox);

@@ -3,6 +3,8 @@
 
 #include "rdma-tolerant-all-reduce.h"
 
+#include "ns3/double.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -14,10 +16,17 @@ NS_OBJECT_ENSURE_REGISTERED(TolerantAllReduce);
 TypeId
 TolerantAllReduce::GetTypeId()
 {
-    static TypeId tid = TypeId("ns3::rdma::TolerantAllReduce")
-                            .SetParent<SlicedCollective>()
-                            .SetGroupName("GpuRdma")
-                            .AddConstructor<TolerantAllReduce>();
+    static TypeId tid =
+        TypeId("ns3::rdma::TolerantAllReduce")
+            .SetParent<SlicedCollective>()
+            .SetGroupName("GpuRdma")
+            .AddConstructor<TolerantAllReduce>()
+            .AddAttribute("Patience",
+                          "Where ranks hang on several leaves: how long they wait for each other, "
+                          "to run a ring, as a share of that ring's time. Zero means never.",
+                          DoubleValue(0.25),
+                          MakeDoubleAccessor(&TolerantAllReduce::m_patience),
+                          MakeDoubleChecker<double>(0, 1000));
     return tid;
 }
 
@@ -116,12 +125,76 @@ TolerantAllReduce::OnPrepare()
         m_awaited += block != GetRank() && GetGate(GetOwnIsland(), block) == GetRank() ? 1 : 0;
     }
     m_awaited *= m_slices;
+
+    // A ring pays only if its hops, and those of agreeing on it, are a small part of its time.
+    constexpr double HOPS_TO_SPARE = 20;
+    const double passes = kind == CollectiveKind::ALL_REDUCE ? 2 : 1;
+    if (m_patience == 0 || !group.SpansLeaves() || m_remote.others < 2 ||
+        GetRingSeconds() < std::max(HOPS_TO_SPARE, 2 * passes * m_remote.others) *
+                               group.GetCosts().network.seconds)
+    {
+        m_way = GO_DIRECT;
+        return;
+    }
+    m_agrees = true;
+    m_absent = GetRank() == 0 ? GetRankCount() : 0;
+    // The decision, or at the first rank all arrivals and the end of its patience.
+    m_awaited += 1 + m_absent;
+}
+
+double
+TolerantAllReduce::GetRingSeconds() const
+{
+    return GetCall().GetBusBytes(GetGroup().GetIslandCount()) / GetGroup().GetRailCount() /
+           GetGroup().GetCosts().network.bytesPerSecond;
+}
+
+void
+TolerantAllReduce::OnArrived()
+{
+    if (m_absent == GetRankCount())
+    {
+        NotifyAfter(WAITED, Seconds(m_patience * GetRingSeconds()));
+    }
+    if (--m_absent == 0)
+    {
+        Announce(TAKE_RING);
+    }
+    CountOff();
+}
+
+void
+TolerantAllReduce::Announce(Notice way)
+{
+    for (uint32_t rank = 1; !m_way && rank < GetRankCount(); ++rank)
+    {
+        Notify(rank, way);
+    }
+    TakeWay(way);
+}
+
+void
+TolerantAllReduce::TakeWay(Notice way)
+{
+    m_way = m_way.value_or(way);
+    for (const Label& label : std::exchange(m_undecided, {}))
+    {
+        label.topic == PART ? PassOnIfWhole(label) : OnOwnResult(label.slice);
+    }
 }
 
 void
 TolerantAllReduce::OnEnter()
 {
     m_entered = true;
+    if (GetRank() == 0 && m_absent > 0)
+    {
+        OnArrived();
+    }
+    else if (m_agrees)
+    {
+        Notify(0, ARRIVED);
+    }
     const bool gathers = GetCall().kind == CollectiveKind::ALL_GATHER;
     if (!m_staged.empty())
     {
@@ -132,7 +205,7 @@ TolerantAllReduce::OnEnter()
             bytes += GetBytes(GetPiece(RankBuffer::DATA, label));
             Take(label);
         }
-        NotifyAfterCopy(0, bytes);
+        NotifyAfterCopy(COPIED, bytes);
     }
     for (uint32_t slice = 0; slice < m_slices; ++slice)
     {
@@ -213,6 +286,10 @@ TolerantAllReduce::OnReceive(uint32_t peer, uint32_t label)
     {
         SendToGates(what);
     }
+    else if (what.topic == ON_RING)
+    {
+        SendOnRing(what);
+    }
     if (what.topic != RESULT)
     {
         SendToIsland(what, peer);
@@ -247,17 +324,41 @@ TolerantAllReduce::OnStored(uint32_t peer, uint32_t label)
     {
         Judge(m_remote, what.slice);
     }
-    if (sum.localParts <= m_local.others || (isOwn && sum.remoteParts < m_remote.others))
+    PassOnIfWhole(what);
+}
+
+void
+TolerantAllReduce::PassOnIfWhole(const Label& label)
+{
+    const auto sum = m_sums.find({label.block, label.slice});
+    if (sum == m_sums.end() || sum->second.localParts <= m_local.others)
     {
         return;
     }
-    m_sums.erase({what.block, what.slice});
+    if (!m_way)
+    {
+        m_undecided.push_back(label);
+        return;
+    }
+    // On a ring, a sum starts on the island after its owner's.
+    const uint32_t islands = GetGroup().GetIslandCount();
+    const bool isOwn = label.block == GetRank();
+    const bool isFirst = (GetGroup().GetIsland(label.block) + 1) % islands == GetOwnIsland();
+    if (sum->second.remoteParts < (m_way == TAKE_RING ? (isFirst ? 0 : 1)
+                                   : isOwn            ? m_remote.others
+                                                      : 0))
+    {
+        return;
+    }
+    m_sums.erase(sum);
     if (isOwn)
     {
-        OnOwnResult(what.slice);
+        OnOwnResult(label.slice);
         return;
     }
-    Put(what.block, label, GetPiece(RankBuffer::STAGE, what));
+    Put(m_way == TAKE_RING ? GetGate((GetOwnIsland() + 1) % islands, label.block) : label.block,
+        Pack(label),
+        GetPiece(RankBuffer::STAGE, label));
     CountOff();
 }
 
@@ -265,13 +366,32 @@ void
 TolerantAllReduce::OnOwnResult(uint32_t slice)
 {
     const Label label{FOR_ALL, GetRank(), slice};
+    if (!m_way)
+    {
+        m_undecided.push_back(label);
+        return;
+    }
     if (GetCall().kind != CollectiveKind::REDUCE_SCATTER)
     {
         const std::optional<uint32_t> helper = FindHelper(m_remote, label);
-        helper ? Put(*helper, Pack(label), GetPiece(RankBuffer::STAGE, label)) : SendToGates(label);
+        m_way == TAKE_RING ? SendOnRing(label)
+        : helper           ? Put(*helper, Pack(label), GetPiece(RankBuffer::STAGE, label))
+                           : SendToGates(label);
         SendToIsland(label, GetRank());
     }
     Take(label);
+}
+
+void
+TolerantAllReduce::SendOnRing(const Label& label)
+{
+    if (const uint32_t next = (GetOwnIsland() + 1) % GetGroup().GetIslandCount();
+        next != GetGroup().GetIsland(label.block))
+    {
+        Put(GetGate(next, label.block),
+            Pack({ON_RING, label.block, label.slice}),
+            GetPiece(RankBuffer::STAGE, label));
+    }
 }
 
 void
@@ -322,8 +442,17 @@ TolerantAllReduce::Take(const Label& label)
 }
 
 void
-TolerantAllReduce::OnNotice(uint32_t /* peer */, uint32_t /* label */)
+TolerantAllReduce::OnNotice(uint32_t /* peer */, uint32_t label)
 {
+    if (label == ARRIVED)
+    {
+        OnArrived();
+        return;
+    }
+    if (label != COPIED)
+    {
+        label == WAITED ? Announce(GO_DIRECT) : TakeWay(static_cast<Notice>(label));
+    }
     CountOff();
 }
 

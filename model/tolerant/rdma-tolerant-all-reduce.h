@@ -7,6 +7,7 @@
 #include "ns3/rdma-sliced-collective.h"
 
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace ns3::rdma
@@ -19,6 +20,8 @@ namespace ns3::rdma
  * Each rank owns a block. On each island that block has a gate, the rank in the owner's slot, whose
  * board sums the island's parts for the owner and hands its result round. A rank that finds that it
  * is late sends each result once, to an early rank that passes it on.
+ *
+ * Where paths may meet, the gates of a long call form a ring instead if all ranks come in time.
  */
 class TolerantAllReduce : public SlicedCollective
 {
@@ -45,7 +48,17 @@ class TolerantAllReduce : public SlicedCollective
         RESULT,     ///< For the receiver alone.
         FOR_ISLAND, ///< A result for all ranks of the receiver's island that lack it.
         FOR_ALL,    ///< The same, and for the other gates.
+        ON_RING,    ///< A result for the receiver's island, and for the next gate.
         TOPICS,
+    };
+
+    enum Notice : uint32_t
+    {
+        COPIED,    ///< This rank has taken what waited on its board.
+        ARRIVED,   ///< To the first rank's board.
+        WAITED,    ///< That board's patience is over.
+        TAKE_RING, ///< From it, as is the next.
+        GO_DIRECT,
     };
 
     struct Label
@@ -85,15 +98,27 @@ class TolerantAllReduce : public SlicedCollective
     void Judge(Circle& circle, uint32_t slice) const;
     std::optional<uint32_t> FindHelper(const Circle& circle, const Label& label) const;
 
+    double GetRingSeconds() const;
+    void OnArrived();
+    void Announce(Notice way);
+    void TakeWay(Notice way);
+
     void Add(uint32_t peer, const Label& label);
+    void PassOnIfWhole(const Label& label);
+    void SendOnRing(const Label& label);
     void OnOwnResult(uint32_t slice);
     void SendToGates(const Label& label);
     void SendToIsland(const Label& label, uint32_t except);
     void Take(const Label& label);
     void CountOff();
 
+    double m_patience{0};
     uint32_t m_slices{1};
+    uint32_t m_absent{0};           ///< At the first rank, where the way is to be agreed.
+    std::optional<Notice> m_way;    ///< Between the islands.
+    std::vector<Label> m_undecided; ///< What waits for that.
     bool m_entered{false};
+    bool m_agrees{false};  ///< On the way, through the first rank.
     uint64_t m_awaited{0}; ///< Results for this rank, and sums that it passes on.
     std::map<std::pair<uint32_t, uint32_t>, Sum> m_sums; ///< By block and slice.
     std::vector<Label> m_staged; ///< The results that came before this rank entered.

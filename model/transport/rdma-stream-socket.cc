@@ -22,6 +22,10 @@ namespace ns3::rdma
 namespace
 {
 
+/// As with Linux's small queues, the rest waits in the socket, where it is not dropped and delays
+/// no other connection.
+constexpr uint32_t MOST_SEGMENTS_IN_HOST = 4;
+
 template <typename Part>
 Ptr<Part>
 MakePart(const TcpL4Protocol& protocol, const std::string& attribute)
@@ -41,6 +45,17 @@ StreamSocket::GetTypeId()
     static TypeId tid =
         TypeId("ns3::rdma::StreamSocket").SetParent<TcpSocketBase>().SetGroupName("GpuRdma");
     return tid;
+}
+
+StreamSocket::StreamSocket(const StreamSocket& other)
+    : TcpSocketBase(other),
+      m_restartsAfterIdle(other.m_restartsAfterIdle)
+{
+}
+
+StreamSocket::~StreamSocket()
+{
+    m_backlog->onLeave = nullptr;
 }
 
 Ptr<StreamSocket>
@@ -137,11 +152,23 @@ StreamSocket::Send(Ptr<Packet> packet, uint32_t flags)
     }
 
     // A tick later, as ns-3 does, so that what is written at once shares segments.
+    SendSoon(TimeStep(1));
+    return static_cast<int>(bytes);
+}
+
+void
+StreamSocket::SendSoon(const Time& delay)
+{
     if (m_sendPendingDataEvent.IsExpired())
     {
-        m_sendPendingDataEvent = Simulator::Schedule(TimeStep(1), &StreamSocket::SendAll, this);
+        m_sendPendingDataEvent = Simulator::Schedule(delay, &StreamSocket::SendAll, this);
     }
-    return static_cast<int>(bytes);
+}
+
+bool
+StreamSocket::IsHostFull() const
+{
+    return m_backlog->packets >= MOST_SEGMENTS_IN_HOST;
 }
 
 bool
@@ -156,7 +183,7 @@ uint32_t
 StreamSocket::AvailableWindow() const
 {
     const uint32_t window = TcpSocketBase::AvailableWindow();
-    return HasNothingToResend() ? 0 : window;
+    return HasNothingToResend() || IsHostFull() ? 0 : window;
 }
 
 void
@@ -182,7 +209,7 @@ StreamSocket::SendNewData()
         }
         const uint32_t bytes = std::min(unsent, m_tcb->m_segmentSize);
         const bool waitsToFill = !m_noDelay && bytes < m_tcb->m_segmentSize && UnAckDataCount() > 0;
-        if (waitsToFill || bytes > TcpSocketBase::AvailableWindow() ||
+        if (waitsToFill || IsHostFull() || bytes > TcpSocketBase::AvailableWindow() ||
             UnAckDataCount() + bytes > m_rWnd || (IsPacingEnabled() && m_pacingTimer.IsRunning()))
         {
             return;
@@ -199,7 +226,25 @@ StreamSocket::SendNewData()
 uint32_t
 StreamSocket::SendDataPacket(SequenceNumber32 sequence, uint32_t most, bool withAck)
 {
+    const Ptr<IpDevice> device = DynamicCast<IpDevice>(GetBoundNetDevice());
+    if (device)
+    {
+        device->SetBacklog(PeekPointer(m_backlog));
+    }
     const uint32_t bytes = TcpSocketBase::SendDataPacket(sequence, most, withAck);
+    if (device)
+    {
+        device->SetBacklog(nullptr);
+    }
+    if (IsHostFull() && !m_backlog->onLeave)
+    {
+        m_backlog->onLeave = [this] {
+            if (m_backlog->packets == MOST_SEGMENTS_IN_HOST / 2)
+            {
+                SendSoon(Time(0));
+            }
+        };
+    }
     m_lastSent = Simulator::Now();
     m_peakFlight = std::max(m_peakFlight, BytesInFlight());
     return bytes;

@@ -4,6 +4,8 @@
 #ifndef RDMA_STREAM_SOCKET_H
 #define RDMA_STREAM_SOCKET_H
 
+#include "ns3/rdma-ip-device.h"
+#include "ns3/rdma-transport-extensions.h"
 #include "ns3/tcp-socket-base.h"
 
 namespace ns3::rdma
@@ -18,6 +20,11 @@ class StreamSocket : public TcpSocketBase
 {
   public:
     static TypeId GetTypeId();
+
+    StreamSocket() = default;
+    StreamSocket(const StreamSocket& other);
+    ~StreamSocket() override;
+    StreamSocket& operator=(const StreamSocket&) = delete;
 
     /// @return A socket as the host's TcpL4Protocol would make it.
     static Ptr<StreamSocket> Make(const Ptr<Node>& host,
@@ -40,12 +47,15 @@ class StreamSocket : public TcpSocketBase
 
   private:
     bool HasNothingToResend() const;
+    bool IsHostFull() const;
+    void SendSoon(const Time& delay);
     void SendAll();
     void SendNewData();
     void RestartIfIdle();
 
     bool m_restartsAfterIdle{false};
     Time m_lastSent;
+    Ptr<HostBacklog> m_backlog{Create<HostBacklog>()};
     uint32_t m_peakFlight{0}; ///< In bytes, since the last restart.
 };
 

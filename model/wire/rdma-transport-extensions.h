@@ -8,6 +8,7 @@
 
 #include "ns3/rdma-frame-extension.h"
 
+#include <functional>
 #include <optional>
 
 namespace ns3::rdma
@@ -71,6 +72,13 @@ struct RecutNotice
     Tick voidBefore;
 };
 
+/// Counts one sender's packets that wait in its host's ports.
+struct HostBacklog : SimpleRefCount<HostBacklog>
+{
+    uint32_t packets{0};
+    std::function<void()> onLeave; ///< It must not send at once. It may be empty.
+};
+
 /// The content of an IP frame.
 struct IpPayload
 {
@@ -79,6 +87,7 @@ struct IpPayload
     Ptr<Packet> packet;
     bool isForPort;               ///< Its destination is the address of a port, and not of a host.
     std::optional<uint32_t> ring; ///< The device in whose transmit ring it has a slot.
+    Ptr<HostBacklog> backlog{};   ///< Null unless its sender counts it.
 };
 
 } // namespace ns3::rdma

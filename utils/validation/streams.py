@@ -59,7 +59,8 @@ def measure(transport: str, case: Case) -> float:
              for host in range(1 + case.both_ways)]
     run = simulate(topology={"kind": "star", "hosts": 2, "rate": f"{case.gbps}Gbps",
                              "delay": f"{round(case.rtt / 4 * 1e12)}ps"},
-                   transport=fabric or own, flows=flows)
+                   transport=fabric or own, flows=flows,
+                   attributes={"ns3::rdma::Switch::BufferSize": "1GiB"})
     return max(float(flow["fct_ns"]) for flow in run.flows) / 1e9
 
 
