@@ -21,12 +21,13 @@ TolerantAllReduce::GetTypeId()
             .SetParent<SlicedCollective>()
             .SetGroupName("GpuRdma")
             .AddConstructor<TolerantAllReduce>()
-            .AddAttribute("Patience",
-                          "Where ranks hang on several leaves: how long they wait for each other, "
-                          "to run a ring, as a share of that ring's time. Zero means never.",
-                          DoubleValue(0.25),
-                          MakeDoubleAccessor(&TolerantAllReduce::m_patience),
-                          MakeDoubleChecker<double>(0, 1000));
+            .AddAttribute(
+                "Patience",
+                "Under a protocol, or on several leaves: how long ranks wait for each other, "
+                "to run a ring, as a share of that ring's time. Zero means never.",
+                DoubleValue(0.25),
+                MakeDoubleAccessor(&TolerantAllReduce::m_patience),
+                MakeDoubleChecker<double>(0, 1000));
     return tid;
 }
 
@@ -60,18 +61,23 @@ TolerantAllReduce::CountPeers(const Call& /* call */, uint32_t ranks) const
     return ranks - 1;
 }
 
-// A protocol's channels are dealt out to the gates.
+// A protocol's channels are dealt out to the gates, and a gate's slices take them in turn.
 uint32_t
 TolerantAllReduce::CountLanes() const
 {
-    return std::clamp(GetTuning().channels, 1U, GetGroup().GetLargestIsland());
+    const uint32_t channels = std::max(GetTuning().channels, 1U);
+    const uint32_t gates = std::min(channels, GetGroup().GetLargestIsland());
+    return GetTuning().protocol != Protocol::NONE ? channels / gates * gates : 1;
 }
 
 uint32_t
 TolerantAllReduce::Pack(const Label& label) const
 {
+    const Group& group = GetGroup();
+    const uint32_t lane = group.GetSlot(label.block) +
+                          group.GetLargestIsland() * (label.slice + group.GetIsland(label.block));
     return ((label.slice * GetRankCount() + label.block) * TOPICS + label.topic) * CountLanes() +
-           GetGroup().GetSlot(label.block) % CountLanes();
+           lane % CountLanes();
 }
 
 TolerantAllReduce::Label
@@ -105,9 +111,16 @@ void
 TolerantAllReduce::OnPrepare()
 {
     constexpr uint32_t HOPS = 4;
+    // A proxy pays for each message, so the small chunks that suit a deep tree do not suit here.
+    constexpr uint64_t LEAST_UNDER_PROTOCOL = 128 << 10;
     const Group& group = GetGroup();
-    m_slices = std::min(ChooseSlices(GetCall().bytes / GetRankCount(), HOPS, CountLanes()),
-                        (1U << Envelope::LABEL_BITS) / TOPICS / CountLanes() / GetRankCount());
+    const uint64_t blockBytes = GetCall().bytes / GetRankCount();
+    m_slices =
+        std::min<uint64_t>({ChooseSlices(blockBytes, HOPS, CountLanes()),
+                            GetTuning().protocol != Protocol::NONE
+                                ? std::max<uint64_t>(1, blockBytes / LEAST_UNDER_PROTOCOL)
+                                : MAX_SLICES,
+                            (1U << Envelope::LABEL_BITS) / TOPICS / CountLanes() / GetRankCount()});
     const auto describe = [this](uint32_t members, const HopCost& hop) {
         return Circle{members - 1,
                       hop.seconds * hop.bytesPerSecond,
@@ -129,9 +142,11 @@ TolerantAllReduce::OnPrepare()
     // A ring pays only if its hops, and those of agreeing on it, are a small part of its time.
     constexpr double HOPS_TO_SPARE = 20;
     const double passes = kind == CollectiveKind::ALL_REDUCE ? 2 : 1;
-    if (m_patience == 0 || !group.SpansLeaves() || m_remote.others < 2 ||
-        GetRingSeconds() < std::max(HOPS_TO_SPARE, 2 * passes * m_remote.others) *
-                               group.GetCosts().network.seconds)
+    const double hop =
+        group.GetCosts().network.seconds * (GetTuning().protocol != Protocol::NONE ? HOPS : 1);
+    if (m_patience == 0 || (!group.SpansLeaves() && GetTuning().protocol == Protocol::NONE) ||
+        m_remote.others < 2 ||
+        GetRingSeconds() < std::max(HOPS_TO_SPARE, 2 * passes * m_remote.others) * hop)
     {
         m_way = GO_DIRECT;
         return;

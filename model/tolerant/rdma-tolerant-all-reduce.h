@@ -21,7 +21,8 @@ namespace ns3::rdma
  * board sums the island's parts for the owner and hands its result round. A rank that finds that it
  * is late sends each result once, to an early rank that passes it on.
  *
- * Where paths may meet, the gates of a long call form a ring instead if all ranks come in time.
+ * Where paths may meet or a proxy takes the messages, the gates of a long call form a ring instead
+ * if all ranks come in time.
  */
 class TolerantAllReduce : public SlicedCollective
 {

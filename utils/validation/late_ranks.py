@@ -41,8 +41,8 @@ def draw_star(draw: random.Random, ranks: int | None, each: int = 1) -> Fabric:
 
 
 def draw_servers(draw: random.Random, ranks: int | None) -> Fabric:
-    gpus = draw.choice((4, 8))
-    servers = ranks // gpus if ranks else draw.randint(2, 32 // gpus)
+    gpus = draw.choice((1, 4, 8))
+    servers = ranks // gpus if ranks else draw.randint(2, min(16, 32 // gpus))
     return Fabric({"kind": "gpu-cluster", "preset": draw.choice(("a100", "h100", "b200")),
                    "servers": servers, "gpusPerServer": gpus}, servers * gpus)
 

@@ -36,14 +36,21 @@ def explain(transport: str, case: Case) -> float:
     segment = MTU - 44 if transport == "tcp over infiniband" else MTU
     start = case.rtt + 4 * ack * byte if is_tcp or transport == "iwarp" else 0
 
+    window = 2 * case.rtt / byte
     left = passed = start
+    copied, copy_end = 0, start + MESSAGE_COST
     acks: list[float] = []
     for offset in range(0, stream, segment):
         wire = (min(segment, stream - offset) + header) * byte
         ready = start
         if is_tcp:
-            records = math.ceil(min(offset + segment, stream) / (TCP_RECORD + TCP_FRAMING))
-            ready += MESSAGE_COST + min(case.size, records * TCP_RECORD) / COPY_RATE
+            # The core copies each record once the socket has room for the one before.
+            while copied < min(offset + segment, stream):
+                freed = int((copied - TCP_RECORD - window) // segment)
+                record = min(TCP_RECORD + TCP_FRAMING, stream - copied)
+                copy_end = max(copy_end, acks[freed] if freed >= 0 else 0) + record / COPY_RATE
+                copied += record
+            ready = copy_end
             # In slow start, each ACK lets two segments go.
             if len(acks) >= TCP_FIRST_SEGMENTS:
                 ready = max(ready, acks[(len(acks) - TCP_FIRST_SEGMENTS) // 2])
