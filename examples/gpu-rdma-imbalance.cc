@@ -207,6 +207,9 @@ CompareAll(const Options& options)
         throw rdma::SetupError("unknown pattern, or no seeds; see --help");
     }
     const std::map<std::string, rdma::CollectiveKind> kinds{
+        {"all-reduce", rdma::CollectiveKind::ALL_REDUCE},
+        {"reduce-scatter", rdma::CollectiveKind::REDUCE_SCATTER},
+        {"all-gather", rdma::CollectiveKind::ALL_GATHER},
         {"reduce", rdma::CollectiveKind::REDUCE},
         {"broadcast", rdma::CollectiveKind::BROADCAST},
         {"all-to-all", rdma::CollectiveKind::ALL_TO_ALL}};

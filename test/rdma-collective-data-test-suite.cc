@@ -389,4 +389,42 @@ RDMA_TEST(TheEnginesAgreeOnEveryAlgorithm)
     }
 }
 
+RDMA_TEST(TheTolerantRingAndItsHelpersGiveTheRightSums)
+{
+    // So slow that a few bytes make a long call. Some ranks come in time for the ring, and some
+    // not.
+    for (uint32_t seed = 0; seed < CountSeeds(12); ++seed)
+    {
+        std::mt19937 random(seed);
+        Scenario scenario = Prepare(Fill(
+            R"("topology": {"kind": "leaf-spine", "leaves": 3, "spines": 2, "hostsPerLeaf": 2, "rate": "1Gbps"},
+            "mtu": 64, "seed": %, "attributes": {"ns3::rdma::Gpu::SliceSize": 100, "ns3::rdma::Gpu::CopyRate": "1Gbps", "ns3::rdma::Gpu::ReduceRate": "4Gbps"})",
+            seed));
+        const uint32_t each = 1 + seed % 4;
+        std::vector<uint32_t> members(6 * each);
+        std::iota(members.begin(), members.end(), 0);
+        std::shuffle(members.begin(), members.end(), random);
+        members.resize(members.size() - seed % 3);
+        JobHelper job("late");
+        for (const CollectiveKind kind : {CollectiveKind::ALL_REDUCE,
+                                          CollectiveKind::REDUCE_SCATTER,
+                                          CollectiveKind::ALL_GATHER})
+        {
+            for (const int jitter : {0, 5000})
+            {
+                job.AddCompute(Time(0), MicroSeconds(jitter));
+                job.AddStep(CollectiveTask{{kind, 40'000 + random() % 9},
+                                           ObjectFactory("ns3::rdma::TolerantAllReduce"),
+                                           std::make_shared<RankLists>(RankLists{members})});
+            }
+        }
+        job.SetRanksPerHost(each);
+        scenario.jobs.push_back({job, scenario.topology.GetHosts()});
+        ScenarioRun run(scenario);
+        Shadow shadow;
+        const RunResults results = run.Run();
+        NS_TEST_EXPECT_MSG_EQ(results.jobs.at(0).problem + shadow.Finish(), "", "seed " << seed);
+    }
+}
+
 } // namespace rdmatest::collective_data_suite

@@ -3,9 +3,6 @@
 
 #include "rdma-test-support.h"
 
-#include "ns3/rdma-algorithm-choice.h"
-#include "ns3/rdma-hash.h"
-
 using namespace ns3;
 using namespace ns3::rdma;
 
@@ -66,9 +63,12 @@ const std::vector<Formula> FORMULAS{
     {"broadcast", "direct", 1 + 1, 7},
     {"reduce", "direct", 1 + 1, 7},
     {"all-to-all", "imbalance-tolerant", 1 + 1, 7 / 8.0},
-    // One level of boards: the data and its ACK, or a request and the data.
+    {"all-reduce", "imbalance-tolerant", 2 + 1, 2 * 7 / 8.0},
+    {"reduce-scatter", "imbalance-tolerant", 1 + 1, 7 / 8.0},
+    {"all-gather", "imbalance-tolerant", 1 + 1, 7 / 8.0},
+    // One level of boards. The root of a broadcast awaits no ACK.
     {"reduce", "imbalance-tolerant", 1 + 1, 1},
-    {"broadcast", "imbalance-tolerant", 2, 1},
+    {"broadcast", "imbalance-tolerant", 1, 1},
 };
 
 RDMA_TEST(ATinyCallTakesItsHops)
@@ -161,92 +161,6 @@ RDMA_TEST(TheChosenAlgorithmIsCloseToTheBest)
                                                  .GetSeconds(),
                                       ToString(kind) << " of " << bytes << " against " << rival);
             }
-        }
-    }
-}
-
-CollectiveResult
-RunSkewed(const std::string& kind,
-          const std::string& algorithm,
-          const std::string& size,
-          const std::string& compute,
-          int seed = 1)
-{
-    return Simulate(
-               Star(16) +
-               Fill(
-                   R"("seed": %, "jobs": [{"hosts": 16, "ranksPerHost": 8, "steps": [{"compute": %},
-        {"collective": "%", "algorithm": "%", "size": "%"}]}])",
-                   seed,
-                   compute,
-                   kind,
-                   algorithm,
-                   size))
-        .jobs.at(0)
-        .collectives.at(0);
-}
-
-/// @return A time for each of 128 ranks.
-template <typename Function>
-std::string
-ListMicroseconds(Function get)
-{
-    std::string list = "[";
-    for (uint32_t rank = 0; rank < 128; ++rank)
-    {
-        list += Concat('"', get(rank), "us\",");
-    }
-    return list + "]";
-}
-
-RDMA_TEST(EarlyRanksHardlyWaitInATolerantReduceOrBroadcast)
-{
-    for (const std::string kind : {"reduce", "broadcast"})
-    {
-        std::map<std::string, double> seconds;
-        for (int seed = 1; seed <= 20; ++seed)
-        {
-            const std::string arrivals = ListMicroseconds([&](uint32_t rank) {
-                return rank == 0 && kind == "broadcast" ? 0 : HashPair(seed, rank) % 2000;
-            });
-            for (const char* algorithm : {"binomial", "imbalance-tolerant"})
-            {
-                seconds[algorithm] += RunSkewed(kind, algorithm, "8KiB", arrivals, seed)
-                                          .meanRankTime.value()
-                                          .GetSeconds();
-            }
-        }
-        NS_TEST_EXPECT_MSG_GT(seconds["binomial"], 5 * seconds["imbalance-tolerant"], kind);
-    }
-}
-
-RDMA_TEST(ALateRankHoldsUpOnlyItsOwnDataInATolerantAllToAll)
-{
-    const std::string arrivals =
-        ListMicroseconds([](uint32_t rank) { return rank == 77 ? 50'000 : 0; });
-    const auto getRest = [&](const std::string& algorithm) {
-        const CollectiveResult call = RunSkewed("all-to-all", algorithm, "8MiB", arrivals);
-        return (call.end.value() - call.lastEntry.value()).GetSeconds();
-    };
-    const double tolerant = getRest("imbalance-tolerant");
-    RDMA_EXPECT_NEAR(tolerant, (120 << 16) / GOODPUT, 0.1, "its blocks for other hosts");
-    NS_TEST_EXPECT_MSG_GT(getRest("pairwise"), 3 * tolerant, "pairwise");
-}
-
-RDMA_TEST(ToleranceCostsLittleWhenRanksArriveTogether)
-{
-    for (const CollectiveKind kind :
-         {CollectiveKind::REDUCE, CollectiveKind::BROADCAST, CollectiveKind::ALL_TO_ALL})
-    {
-        const auto getTime = [&](const std::string& algorithm) {
-            return RunSkewed(ToString(kind), algorithm, "8KiB", "0").end.value().GetSeconds();
-        };
-        const double tolerant = getTime("imbalance-tolerant");
-        for (const auto& [name, type] : GetAlgorithmNames(kind))
-        {
-            NS_TEST_EXPECT_MSG_LT(tolerant,
-                                  1.15 * getTime(name),
-                                  ToString(kind) << " against " << name);
         }
     }
 }

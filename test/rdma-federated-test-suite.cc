@@ -24,7 +24,7 @@ std::string
 TwoParties(const std::string& first, const std::string& second)
 {
     return Fill(
-        R"({"hosts": 3, "data": "6MB", "resultSize": 500, "compute": %}, {"hosts": 3, "data": "6MB", "resultSize": 500, "compute": %})",
+        R"({"hosts": 3, "data": "6MB", "resultSize": 400, "compute": %}, {"hosts": 3, "data": "6MB", "resultSize": 500, "compute": %})",
         first,
         second);
 }
@@ -138,7 +138,7 @@ RDMA_TEST(TheArbiterFollowsAChangeOfStraggler)
                               0,
                               "the straggler of iteration " << i);
     }
-    const double upload = 2 * 0.01 + 500 * 32 * 8 / 100e6;
+    const double upload = 2 * 0.01 + 400 * 32 * 8 / 100e6;
     RDMA_EXPECT_NEAR(GetRecord(job, 9, 0).rateLimit,
                      8 * 2e6 / GetEfficiency(4096) / (0.95 * (0.2 + upload) - upload - 0.08),
                      0.02,
@@ -290,6 +290,43 @@ RDMA_TEST(TheEnginesAgreeOverALossyLinkAndOnInfiniBand)
                               PrintResults(Simulate(members, Engine::DEFAULT)),
                               transport);
     }
+}
+
+RDMA_TEST(TheWanStartsSlowlyAgainAfterASilence)
+{
+    const std::string members = Federate(
+        2,
+        R"("wan": {"rate": "1Gbps", "delay": "25ms"}, "encryptionFactor": 1,)",
+        R"({"hosts": 1, "data": 0, "compute": "60s", "resultSize": "400KB"}, {"hosts": 1, "data": 0, "compute": "1s"})");
+    const auto getWait = [&](const std::string& more) {
+        return ToSeconds(GetRecord(Simulate(members + more).jobs.at(0), 1, 0).wait);
+    };
+    RDMA_EXPECT_NEAR(getWait(""), 5 * 0.05, 0.02, "274 segments from 10 take 5 round trips");
+    RDMA_EXPECT_NEAR(
+        getWait(R"(, "attributes": {"ns3::rdma::WanTransport::SlowStartAfterIdle": false})"),
+        2 * 0.05,
+        0.05,
+        "or at most two with the old window");
+}
+
+RDMA_TEST(ALinkIsAsSlowAsTheWorseOfItsParties)
+{
+    const JobResult job =
+        Simulate(
+            Federate(
+                1,
+                R"("wan": {"rate": "1Gbps", "delay": "1ms"}, "encryptionFactor": 1,)",
+                R"({"hosts": 1, "data": 0, "compute": "1s", "resultSize": 10000, "encryptionRate": "800kbps"},
+           {"hosts": 1, "data": 0, "compute": 0, "wan": {"rate": "1Mbps"}},
+           {"hosts": 1, "data": 0, "compute": 0, "wan": {"delay": "30ms"}})"))
+            .jobs.at(0);
+    const PartyRecord& first = job.parties.at(0).record;
+    RDMA_EXPECT_NEAR(ToSeconds(first.encryption), 0.1, 1e-6, "10 KB at 100 KB/s");
+    RDMA_EXPECT_NEAR(ToSeconds(first.wait),
+                     0.1 + (10000 + 7 * 40) * 8 / 1e6 + 2e-3,
+                     0.01,
+                     "the slow link");
+    RDMA_EXPECT_NEAR(ToSeconds(job.parties.at(2).record.wait), 1.1 + 0.03, 0.001, "the long one");
 }
 
 } // namespace rdmatest::federated_suite

@@ -33,10 +33,10 @@ PartyLeader::PartyLeader(const Ptr<Node>& host,
       m_optimizer(CreateObject<QueryOptimizer>()),
       m_record{0, party, 0}
 {
+    m_encryptionTimer.Bind<&PartyLeader::Upload>(host, this);
     m_optimizer->Start(plan.federation.queryBytes);
     if (plan.leaders.size() > 1)
     {
-        m_encryptionTimer.Bind<&PartyLeader::Upload>(host, this);
         m_wan = Transport::Of(host, WanTransport::GetTypeId());
         const auto onMessage = [this](uint32_t, const WorkCompletion& message) {
             OnMessage(message);
@@ -244,7 +244,7 @@ PartyLeader::Disconnect()
 {
     m_phase = Phase::OVER;
     m_openSends = 0;
-    m_encryptionTimer.Unbind();
+    m_encryptionTimer.Cancel();
     for (const Ptr<Connection>& other : std::exchange(m_others, {}))
     {
         other->Close();

@@ -83,7 +83,7 @@ StreamConnection::OnEnded()
 void
 StreamConnection::OnConnected()
 {
-    m_socket->Send(MakeStreamOpening(m_index));
+    m_owesOpening = true;
     m_streamBytes = STREAM_OPENING_BYTES;
     StartHeld(GetNowTicks());
 }
@@ -219,6 +219,11 @@ StreamConnection::WriteRecord(Tick now)
     {
         m_pumpTimer.Set(m_sendCpuFree);
         return false;
+    }
+    // With the first record, so that it takes no segment of the first window.
+    if (std::exchange(m_owesOpening, false))
+    {
+        m_socket->Send(MakeStreamOpening(m_index));
     }
     if (m_socket->GetTxAvailable() < record.GetStreamBytes() ||
         m_socket->Send(record.ToPacket()) < 0)

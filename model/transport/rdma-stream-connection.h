@@ -101,6 +101,7 @@ class StreamConnection : public Connection
     uint32_t m_peerNode{0}; ///< At the initiator.
     SequenceNumber32 m_highestSent{0};
     bool m_recordIsCopied{false};
+    bool m_owesOpening{false};
     Tick m_sendCpuFree{0};
     NodeTimer m_pumpTimer;
     NodeTimer m_keepAliveTimer;

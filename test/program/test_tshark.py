@@ -76,6 +76,11 @@ class Tshark(ProgramTest):
         self.assertLessEqual(WRITES | SENDS | READS | {ACK, INFINIBAND_CNP}, opcodes)
         self.assertEqual(destinations, {"1", "2", "3", "4", "5"})
 
+    def test_ip_over_infiniband(self):
+        frames = self.decode(["--set=transport=infiniband", "--set=flows.0.transport=tcp"],
+                             "tcp.len")
+        self.assertEqual(max(int(frame[0] or 0) for frame in frames), 4096 - 4 - 40)
+
     def test_tcp(self):
         frames = self.decode(["--set=transport=iwarp"], "tcp.len")
         self.assertEqual(max(int(frame[0]) for frame in frames), 4096 + 20)

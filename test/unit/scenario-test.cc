@@ -99,7 +99,7 @@ TEST(Scenario, NamesTheKeyAndTheCause)
              "faults.0.linkDown: no link joins nodes 0 and 1"},
             {R"("faults": [{"at": "1ms", "linkDwn": [0, 4]}])", R"(did you mean "linkDown"?)"},
             {R"("faults": [{"linkSlow": [0, 4]}])", R"(the key "rate" is missing)"},
-            {R"("transport": "infiniband", "flows": [{"src": 0, "dst": 1, "size": 1, "transport": "tcp"}])",
+            {R"("transport": "infiniband", "flows": [{"src": 0, "dst": 1, "size": 1, "transport": "iwarp"}])",
              "flows.0.transport"},
             {R"("mtu": 0)", "mtu: \"0\" is out of range"},
             {R"("lossRate": 1.5)", "lossRate: \"1.5\" is out of range"},

@@ -391,10 +391,6 @@ TEST_F(StockApplications, WhatCannotWorkIsRefused)
     const auto initialize = [] {
         std::for_each(NodeList::Begin(), NodeList::End(), [](auto& node) { node->Initialize(); });
     };
-    RdmaHelper infiniBand;
-    infiniBand.UseInfiniBand();
-    EXPECT_TRUE(IsRefused([&] { Assign(GetPort(MakeStar(2, infiniBand), 0)); }, "Ethernet"));
-    Simulator::Destroy();
 
     Ipv6AddressHelper().Assign(NetDeviceContainer(GetPort(MakeStar(2), 0)));
     EXPECT_TRUE(IsRefused(initialize, "IPv6"));

@@ -84,16 +84,16 @@ def compare(seed: int = 2, count: int = 6) -> Iterator[list[str]]:
 
 def train() -> Iterator[list[str]]:
     def measure(sharding: str, factor: float, **algorithm: str) -> str:
-        training = {"model": "llama3-8b", "sequence": 4096, "dataParallel": 16, "microBatches": 1,
+        training = {"model": "llama3-8b", "sequence": 4096, "dataParallel": 8, "microBatches": 4,
                     "sharding": sharding}
-        run = simulate(topology={"kind": "gpu-cluster", "preset": "b200", "servers": 16,
+        run = simulate(topology={"kind": "gpu-cluster", "preset": "b200", "servers": 8,
                                  "gpusPerServer": 1},
-                       fidelity="flow", faults=[{"gpuSlow": 5, "factor": factor}],
+                       faults=[{"gpuSlow": 5, "factor": factor}],
                        jobs=[{"training": training, **algorithm}])
         return f"{float(run.jobs[0]['mean_iteration_ns']) / 1e6:,.0f}"
 
     yield ["Sharding", "Slow GPU", "NCCL's choice, ms", "Tolerant, ms"]
     for sharding in ("none", "optimizer"):
-        for factor in (1, 1.5, 3):
+        for factor in (1, 1.3):
             yield [sharding, f"{factor} times" if factor > 1 else "None",
                    measure(sharding, factor), measure(sharding, factor, algorithm=TOLERANT)]

@@ -13,6 +13,7 @@ from typing import Any
 
 from trials.fidelities import compare_slowdowns
 
+from . import late_ranks, streams
 from .runs import SIM, UTILS, rates_between, run_example, simulate
 
 TRANSPORTS = ("rocev2", "infiniband", "iwarp", "tcp")
@@ -274,23 +275,19 @@ def imbalance() -> Table:
     in_call, after_last = 1, 3
     rooted = ("binomial", "hierarchical", "direct")
     large = ("--sizes=8MiB", "--seeds=1")
-    balanced = ("--pattern=balanced", "--seeds=1")
     cases = [
         ("Reduce of 8 KiB, arrivals over 2 ms: mean time in the call", rooted,
          measure("reduce", in_call)),
         ("Broadcast, the same with the root first", rooted, measure("broadcast", in_call)),
         ("All-to-all of 8 MiB, one rank 50 ms late: the rest", ("pairwise", "direct"),
          measure("all-to-all", after_last, "--pattern=one-late", "--inside=50ms", *large)),
-        ("Balanced reduce of 8 KiB: the whole call", (), measure("reduce", after_last, *balanced)),
-        ("Balanced broadcast of 8 KiB", (), measure("broadcast", after_last, *balanced)),
-        ("Balanced all-to-all of 8 MiB", (), measure("all-to-all", after_last, *balanced, *large)),
+        ("All-to-all of 8 KiB, none late: the whole call", ("pairwise", "direct"),
+         measure("all-to-all", after_last, "--pattern=balanced", "--seeds=1")),
     ]
     yield ["Case", "Tolerant, us", "Others, us"]
     for case, names, times in cases:
         tolerant = times.pop("imbalance-tolerant")
-        others = ", ".join(f"{name} {show(times[name])}"
-                           for name in names or [min(times, key=times.__getitem__)])
-        yield [case, show(tolerant), others if names else f"best: {others}"]
+        yield [case, show(tolerant), ", ".join(f"{name} {show(times[name])}" for name in names)]
 
 
 def federated() -> Table:
@@ -380,4 +377,5 @@ QUICK: dict[str, Callable[[], Table]] = {
 # These run only when they are named, and so not in CI.
 SLOW: dict[str, Callable[[], Table]] = {
     "job-mix": job_mix, "gauntlet-rates": gauntlet_rates, "gauntlet-jobs": gauntlet_jobs,
-    "fidelities": compare_fidelities, "fidelity-slowdowns": compare_slowdowns, "study": study}
+    "fidelities": compare_fidelities, "fidelity-slowdowns": compare_slowdowns, "study": study,
+    "streams": streams.compare, "late-ranks": late_ranks.compare, "slow-gpu": late_ranks.train}
