@@ -234,7 +234,8 @@ WriteSummaryJson(std::ostream& out, const RunResults& results)
                          {"unlearnt_share", formatShare(totals.fidelity.unlearntShare)},
                          {"checks", Concat(totals.fidelity.checks)},
                          {"check_error", formatShare(totals.fidelity.checkError)},
-                         {"worst_check_error", formatShare(totals.fidelity.worstCheckError)}})
+                         {"worst_check_error", formatShare(totals.fidelity.worstCheckError)},
+                         {"trimmed_packets", Concat(totals.trims)}})
         << "\n";
 }
 

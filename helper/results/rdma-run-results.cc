@@ -30,6 +30,7 @@ SumCounters(const Fabric& fabric)
         const Ptr<Switch> device = (*node)->GetObject<Switch>();
         totals.drops += device->GetCounters().drops;
         totals.ecnMarks += device->GetCounters().ecnMarks;
+        totals.trims += device->GetCounters().trims;
         for (const Ptr<Port>& port : device->GetPorts())
         {
             totals.maxQueueBytes =
@@ -56,6 +57,7 @@ SumCounters(const Fabric& fabric)
                             &totals.pauses,
                             &totals.jobPauses,
                             &totals.ecnMarks,
+                            &totals.trims,
                             &totals.cnps,
                             &totals.resentPackets,
                             &totals.timeouts,

@@ -30,6 +30,7 @@ struct FabricTotals
     uint64_t pauses{0};         ///< Not refreshes or resumes.
     uint64_t jobPauses{0};      ///< Likewise.
     uint64_t ecnMarks{0};
+    uint64_t trims{0};
     uint64_t cnps{0};
     uint64_t resentPackets{0};
     uint64_t timeouts{0};

@@ -52,8 +52,11 @@ ReadTransport(const JsonField& object, const Scenario& scenario)
 {
     const std::optional<JsonField> own = object.Find("transport");
     const std::vector<std::string> onThisFabric =
-        scenario.transport == "infiniband" ? std::vector<std::string>{"infiniband", "tcp"}
-                                           : std::vector<std::string>{"rocev2", "iwarp", "tcp"};
+        scenario.transport == "infiniband"
+            ? std::vector<std::string>{"infiniband", "tcp"}
+            : std::vector<std::string>{scenario.transport == "uet" ? "uet" : "rocev2",
+                                       "iwarp",
+                                       "tcp"};
     const std::string name = own ? own->AsChoice(onThisFabric) : scenario.transport;
     return name == "iwarp" ? "ns3::rdma::IwarpTransport"
            : name == "tcp" ? "ns3::rdma::TcpTransport"

@@ -7,6 +7,7 @@
 #include "rdma-scenario-sections.h"
 #include "rdma-unused-settings.h"
 
+#include "ns3/boolean.h"
 #include "ns3/rdma-rate-control-presets.h"
 #include "ns3/rdma-result-folder.h"
 #include "ns3/rdma-result-writers.h"
@@ -34,10 +35,10 @@ struct Shorthand
 };
 
 std::vector<Shorthand>
-GetShorthands()
+GetShorthands(bool isUet = false)
 {
     return {{"mtu", "ns3::rdma::Port::Mtu", 4096},
-            {"ackEvery", "ns3::rdma::Nic::AckEvery", 8},
+            {"ackEvery", "ns3::rdma::Nic::AckEvery", isUet ? 4 : 8},
             {"lossRate", "ns3::rdma::Link::LossRate", 0}};
 }
 
@@ -130,6 +131,30 @@ ReadPrograms(const JsonField& root, RdmaHelper& network)
     return reorders;
 }
 
+/// @return Whether senders spray.
+bool
+ReadPathSelection(const JsonField& root, Scenario& scenario)
+{
+    if (scenario.transport != "uet" && !root.Find("pathSelection"))
+    {
+        return false;
+    }
+    const std::optional<JsonField> recovery = root.Find("lossRecovery");
+    const bool isOrdered = recovery && boost::iequals(recovery->AsText(), "rod");
+    const std::string type = ReadPlugIn(root.Get("pathSelection", isOrdered ? "single" : "mixed"),
+                                        {{"single", ""},
+                                         {"oblivious", "ns3::rdma::ObliviousPaths"},
+                                         {"bitmap", "ns3::rdma::BitmapPaths"},
+                                         {"reps", "ns3::rdma::RepsPaths"},
+                                         {"mixed", "ns3::rdma::MixedPaths"}},
+                                        EndpointProgram::GetTypeId());
+    if (!type.empty())
+    {
+        scenario.network.AddEndpointProgram(type);
+    }
+    return !type.empty();
+}
+
 void
 ReadPaths(const JsonField& root, Scenario& scenario)
 {
@@ -151,21 +176,29 @@ ReadPaths(const JsonField& root, Scenario& scenario)
                        {{"shortest-paths", "ns3::rdma::ShortestPathRouting"}},
                        Routing::GetTypeId()));
     }
-    const bool programReorders = ReadPrograms(root, scenario.network);
+    const bool isUet = scenario.transport == "uet";
+    const bool sprays = ReadPathSelection(root, scenario);
+    const bool programReorders = ReadPrograms(root, scenario.network) || sprays;
     const bool reorders =
         programReorders || ObjectFactory(balancer).Create<LoadBalancer>()->Reorders();
-    const JsonField recovery = root.Get("lossRecovery", reorders ? "out-of-order" : "go-back-n");
-    scenario.network.SetLossRecovery(
-        ReadPlugIn(recovery,
-                   {{"go-back-n", "ns3::rdma::GoBackN"},
-                    {"go-back-0", "ns3::rdma::GoBackZero"},
-                    {"selective", "ns3::rdma::SelectiveRepeat"},
-                    {"out-of-order", "ns3::rdma::OutOfOrderPlacement"}},
-                   LossRecovery::GetTypeId()));
-    if (reorders &&
-        (boost::starts_with(recovery.AsText(), "go-back-") || recovery.AsText() == "selective"))
+    const JsonField recovery = root.Get("lossRecovery",
+                                        isUet      ? "rud"
+                                        : reorders ? "out-of-order"
+                                                   : "go-back-n");
+    scenario.network.SetLossRecovery(ReadPlugIn(recovery,
+                                                {{"go-back-n", "ns3::rdma::GoBackN"},
+                                                 {"go-back-0", "ns3::rdma::GoBackZero"},
+                                                 {"selective", "ns3::rdma::SelectiveRepeat"},
+                                                 {"out-of-order", "ns3::rdma::OutOfOrderPlacement"},
+                                                 {"rud", "ns3::rdma::UnorderedDelivery"},
+                                                 {"rod", "ns3::rdma::OrderedDelivery"}},
+                                                LossRecovery::GetTypeId()));
+    if (reorders && (boost::starts_with(recovery.AsText(), "go-back-") ||
+                     recovery.AsText() == "selective" || recovery.AsText() == "rod"))
     {
-        scenario.warnings.push_back(Concat(programReorders ? "a program" : "this loadBalancing",
+        scenario.warnings.push_back(Concat(sprays            ? "this pathSelection"
+                                           : programReorders ? "a program"
+                                                             : "this loadBalancing",
                                            " reorders packets, which ",
                                            recovery.AsText(),
                                            " takes for losses; see lossRecovery out-of-order"));
@@ -177,11 +210,21 @@ ReadPlugIns(const JsonField& root, Scenario& scenario)
 {
     RdmaHelper& network = scenario.network;
     scenario.transport =
-        root.Get("transport", "rocev2").AsChoice({"rocev2", "infiniband", "iwarp", "tcp"});
+        root.Get("transport", "rocev2").AsChoice({"rocev2", "infiniband", "uet", "iwarp", "tcp"});
+    const bool isUet = scenario.transport == "uet";
     const bool isInfiniBand = scenario.transport == "infiniband";
     if (isInfiniBand)
     {
         network.UseInfiniBand();
+    }
+    // The keys below choose the rest of it.
+    if (isUet)
+    {
+        network.SetPortAttribute("UltraEthernet", BooleanValue(true));
+    }
+    if (isUet && root.Get("trimming", true).AsBoolean())
+    {
+        network.AddSwitchProgram("ns3::rdma::Trimmer");
     }
     scenario.jobControl = ReadPlugIn(root.Get("jobControl", "none"),
                                      {{"none", ""},
@@ -193,26 +236,37 @@ ReadPlugIns(const JsonField& root, Scenario& scenario)
     {
         network.SetJobControl(scenario.jobControl);
     }
-    network.SetFlowControl(ReadPlugIn(root.Get("flowControl", isInfiniBand ? "credit" : "pfc"),
+    network.SetFlowControl(ReadPlugIn(root.Get("flowControl",
+                                               isInfiniBand ? "credit"
+                                               : isUet      ? "none"
+                                                            : "pfc"),
                                       {{"pfc", "ns3::rdma::Pfc"},
                                        {"credit", "ns3::rdma::CreditFlowControl"},
                                        {"none", "ns3::rdma::NoFlowControl"}},
                                       FlowControl::GetTypeId()));
-    ReadRateControl(root.Get("congestionControl", isInfiniBand ? "ib-cc" : "dcqcn"), scenario);
+    ReadRateControl(root.Get("congestionControl",
+                             isInfiniBand ? "ib-cc"
+                             : isUet      ? "nscc"
+                                          : "dcqcn"),
+                    scenario);
     ReadPaths(root, scenario);
     network.SetEgressScheduler(
-        ReadPlugIn(root.Get("egressScheduler", "ets"),
-                   {{"ets", "ns3::rdma::EtsScheduler"},
+        ReadPlugIn(root.Get("egressScheduler", isUet ? "header-share" : "ets"),
+                   {{"header-share", "ns3::rdma::HeaderShareScheduler"},
+                    {"ets", "ns3::rdma::EtsScheduler"},
                     {"strict-priority", "ns3::rdma::StrictPriorityScheduler"}},
                    EgressScheduler::GetTypeId()));
-    network.SetEgressMarker(
-        ReadPlugIn(root.Get("egressMarking", "ecn"),
-                   {{"ecn", "ns3::rdma::EcnMarker"}, {"none", "ns3::rdma::NoMarker"}},
-                   EgressMarker::GetTypeId()));
-    network.SetBufferPolicy(ReadPlugIn(root.Get("bufferPolicy", "dynamic-threshold"),
-                                       {{"dynamic-threshold", "ns3::rdma::DynamicThreshold"},
-                                        {"static-threshold", "ns3::rdma::StaticThreshold"}},
-                                       BufferPolicy::GetTypeId()));
+    network.SetEgressMarker(ReadPlugIn(root.Get("egressMarking", isUet ? "uet" : "ecn"),
+                                       {{"uet", "ns3::rdma::UetMarker"},
+                                        {"ecn", "ns3::rdma::EcnMarker"},
+                                        {"none", "ns3::rdma::NoMarker"}},
+                                       EgressMarker::GetTypeId()));
+    network.SetBufferPolicy(
+        ReadPlugIn(root.Get("bufferPolicy", isUet ? "uet" : "dynamic-threshold"),
+                   {{"uet", "ns3::rdma::UetQueues"},
+                    {"dynamic-threshold", "ns3::rdma::DynamicThreshold"},
+                    {"static-threshold", "ns3::rdma::StaticThreshold"}},
+                   BufferPolicy::GetTypeId()));
 }
 
 void
@@ -222,7 +276,7 @@ ReadAttributes(const JsonField& root, std::vector<AttributeSetting>& settings)
         settings.push_back(
             field.Within([&, text = field.AsText()] { return ParseAttribute(name, text); }));
     };
-    for (const Shorthand& shorthand : GetShorthands())
+    for (const Shorthand& shorthand : GetShorthands(root.Get("transport").AsText() == "uet"))
     {
         const auto preset =
             std::find_if(settings.begin(), settings.end(), [&](const AttributeSetting& setting) {
@@ -363,7 +417,8 @@ ReadDocument(json::value& document,
                     "endpointProgram", "routing",       "lossRate",
                     "flows",           "traffic",       "jobs",
                     "runAlone",        "faults",        "timeSeries",
-                    "messages",        "hpccOutput",    "attributes"});
+                    "messages",        "hpccOutput",    "attributes",
+                    "pathSelection",   "trimming"});
     // It is for editors, and its path would not hold from another folder.
     document.at("$schema") = nullptr;
     root.Get("formatVersion", FORMAT_VERSION).AsCount(1, FORMAT_VERSION);

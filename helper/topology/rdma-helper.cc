@@ -10,6 +10,7 @@
 #include "ns3/double.h"
 #include "ns3/rdma-credit-flow-control.h"
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-user-defaults.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
@@ -36,6 +37,8 @@ AddNvLinkPort(const Ptr<Node>& node, const Ptr<NvSwitch>& nvSwitch)
     const auto port = CreateObjectWithAttributes<Port>("Mtu",
                                                        UintegerValue(nvSwitch->GetFrameBytes()),
                                                        "InfiniBand",
+                                                       BooleanValue(false),
+                                                       "UltraEthernet",
                                                        BooleanValue(false),
                                                        "HeaderSize",
                                                        UintegerValue(0),
@@ -121,6 +124,30 @@ RdmaHelper::UseInfiniBand()
     SetPortAttribute("InfiniBand", BooleanValue(true));
     SetFlowControl("ns3::rdma::CreditFlowControl");
     SetCongestionControl("ns3::rdma::InfiniBandCc");
+}
+
+void
+RdmaHelper::UseUltraEthernet(const std::string& pathSelection, bool trims)
+{
+    SetPortAttribute("UltraEthernet", BooleanValue(true));
+    SetFlowControl("ns3::rdma::NoFlowControl");
+    SetCongestionControl("ns3::rdma::Nscc");
+    SetLossRecovery("ns3::rdma::UnorderedDelivery");
+    SetBufferPolicy("ns3::rdma::UetQueues");
+    SetEgressMarker("ns3::rdma::UetMarker");
+    SetEgressScheduler("ns3::rdma::HeaderShareScheduler");
+    if (!HasUserDefault("ns3::rdma::Nic::AckEvery"))
+    {
+        SetNicAttribute("AckEvery", UintegerValue(4));
+    }
+    if (!pathSelection.empty())
+    {
+        AddEndpointProgram(pathSelection);
+    }
+    if (trims)
+    {
+        AddSwitchProgram("ns3::rdma::Trimmer");
+    }
 }
 
 RdmaHelper

@@ -126,6 +126,13 @@ class RdmaHelper
     /// Chooses InfiniBand: its headers, credits, and its congestion control with FECN and BECN.
     void UseInfiniBand();
 
+    /// Chooses Ultra Ethernet: its headers, unordered delivery, NSCC and queues, and no PFC. Call
+    /// it once.
+    /// @param pathSelection A PathSelection, or empty for one path.
+    /// @param trims Whether switches trim.
+    void UseUltraEthernet(const std::string& pathSelection = "ns3::rdma::MixedPaths",
+                          bool trims = true);
+
     void SetNicAttribute(const std::string& name, const AttributeValue& value);
     void SetSwitchAttribute(const std::string& name, const AttributeValue& value);
     void SetPortAttribute(const std::string& name, const AttributeValue& value);

@@ -50,6 +50,9 @@ GetRateControlPresets()
         {"powertcp", {"ns3::rdma::PowerTcp"}},
         {"timely", {"ns3::rdma::Timely"}},
         {"swift", {"ns3::rdma::Swift"}},
+        {"nscc", {"ns3::rdma::Nscc"}},
+        {"rccc", {"ns3::rdma::Rccc"}},
+        {"nscc+rccc", {"ns3::rdma::NsccWithRccc"}},
         {"ib-cc", {"ns3::rdma::InfiniBandCc"}},
         {"none", {"ns3::rdma::NoCongestionControl"}},
     };

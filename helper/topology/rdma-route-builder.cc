@@ -101,6 +101,38 @@ MakeRouting(const NodeContainer& network)
                  : Ptr<Routing>(CreateObject<ShortestPathRouting>());
 }
 
+FabricScale
+MeasureScale(const NodeContainer& network, const FabricInfo& info)
+{
+    FabricScale scale;
+    Tick longestDelay = 0;
+    uint32_t mtu = 0;
+    uint32_t ackBytes = 0;
+    for (auto node = network.Begin(); node != network.End(); ++node)
+    {
+        const Ptr<Switch> device = (*node)->GetObject<Switch>();
+        scale.trims = scale.trims || (device && device->GetPrograms().Any(&SwitchProgram::Trims));
+        for (const Ptr<Port>& port : GetPortsOf(*node))
+        {
+            longestDelay = std::max(longestDelay, port->GetDelay());
+            scale.hostRate =
+                std::max(scale.hostRate, device ? 1 : static_cast<double>(port->GetBitRate()));
+            mtu = port->GetMtu();
+            ackBytes = port->GetWire().GetAckBytes();
+            scale.frameBytes = port->GetWire().GetDataBytes(Operation::WRITE, mtu, false, false);
+        }
+    }
+    // Where links have one delay, the second leaves slow links out.
+    const auto getTime = [&](uint32_t bytes) {
+        return Seconds(8 * bytes / std::max(scale.hostRate, 1.0));
+    };
+    const int64_t links = info.longestSwitches + 1;
+    scale.rtt =
+        std::min(info.longestRtt + links * getTime(scale.frameBytes + ackBytes - mtu),
+                 links * (TimeStep(2 * longestDelay) + getTime(scale.frameBytes + ackBytes)));
+    return scale;
+}
+
 } // namespace
 
 const std::vector<Ptr<Port>>&
@@ -143,12 +175,13 @@ InstallRoutes(const NodeContainer& nodes)
     const PathBounds bounds = routing->Start(std::make_shared<RouteMap>(ListVertices(network)));
     InstallNvLinkRoutes(nodes);
     constexpr double LONGEST_RTT_SECONDS = 1e5; // Keeps timeouts derived from it on the clock.
-    const FabricInfo info{Seconds(std::min(bounds.rttSeconds, LONGEST_RTT_SECONDS)),
-                          bounds.switches,
-                          routing->IsShortest(),
-                          std::any_of(network.Begin(), network.End(), [](const Ptr<Node>& node) {
-                              return node->GetObject<Nic>() && GetPortsOf(node).size() > 1;
-                          })};
+    FabricInfo info{Seconds(std::min(bounds.rttSeconds, LONGEST_RTT_SECONDS)),
+                    bounds.switches,
+                    routing->IsShortest(),
+                    std::any_of(network.Begin(), network.End(), [](const Ptr<Node>& node) {
+                        return node->GetObject<Nic>() && GetPortsOf(node).size() > 1;
+                    })};
+    info.scale = MeasureScale(network, info);
     RDMA_LOG(g_routingLog,
              INFO,
              "new routes, with up to " << bounds.switches << " switches and "
@@ -158,8 +191,13 @@ InstallRoutes(const NodeContainer& nodes)
     {
         if (vertices[id].isSwitch)
         {
-            NodeList::GetNode(id)->GetObject<Switch>()->SetRoutes(
-                std::make_shared<RoutingTable>(routing, id));
+            const Ptr<Switch> device = NodeList::GetNode(id)->GetObject<Switch>();
+            device->SetRoutes(std::make_shared<RoutingTable>(routing, id));
+            // As at the hosts, a fault changes nothing that was derived from the fabric.
+            if (device->GetScale().hostRate == 0)
+            {
+                device->SetScale(info.scale);
+            }
         }
     }
     // Hosts come last, since their rate controls look up their new paths.

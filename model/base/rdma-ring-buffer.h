@@ -65,6 +65,11 @@ class RingBuffer
         return m_items[(&GetFront() - m_items + index) & (m_capacity - 1)];
     }
 
+    T& operator[](uint32_t index)
+    {
+        return m_items[(&GetFront() - m_items + index) & (m_capacity - 1)];
+    }
+
     const T& GetFront() const
     {
         return *static_cast<const T*>(m_front);
@@ -93,16 +98,16 @@ class RingBuffer
     template <typename Test>
     void Promote(Test staysAhead)
     {
-        const auto at = [this](uint32_t index) -> T& { return const_cast<T&>((*this)[index]); };
-        T* last = &at(m_size - 1);
+        RingBuffer& self = *this;
+        T* last = &self[m_size - 1];
         T item = std::move(*last);
         std::destroy_at(last);
         m_back = last;
-        m_front = &at(m_capacity - 1);
+        m_front = &self[m_capacity - 1];
         new (m_front) T(std::move(item));
-        for (uint32_t i = 1; i < m_size && staysAhead(at(i)); ++i)
+        for (uint32_t i = 1; i < m_size && staysAhead(self[i]); ++i)
         {
-            std::swap(at(i - 1), at(i));
+            std::swap(self[i - 1], self[i]);
         }
     }
 

@@ -17,6 +17,7 @@
 namespace ns3::rdma
 {
 
+struct FabricScale;
 struct Frame;
 
 /// One path between two hosts.
@@ -33,8 +34,9 @@ struct PathInfo
 {
     double lineRate{0}; ///< Of the sender's port, in bits per second.
     uint32_t mtu{0};
-    Time longestRtt; ///< Of any two hosts of the idle fabric.
-    OwnPath own{};   ///< Only if CongestionControl::UsesOwnPath().
+    Time longestRtt;                   ///< Of any two hosts of the idle fabric.
+    OwnPath own{};                     ///< Only if CongestionControl::UsesOwnPath().
+    const FabricScale* scale{nullptr}; ///< It outlives the queue pair.
 };
 
 /// What one acknowledgement tells the sender.
@@ -50,6 +52,25 @@ struct AckSample
     bool marked{false};                  ///< The packet had an ECN mark.
     const Telemetry* telemetry{nullptr}; ///< Valid during the call, as is the next.
     const Frame* answer{nullptr}; ///< The ACK or NAK itself, with the extensions that it echoes.
+    uint64_t flightBytes{0};      ///< The payload that now counts against the window.
+};
+
+/// One packet that a Scoreboard has found to be lost.
+struct LossSample
+{
+    enum class Cause : uint8_t
+    {
+        TRIMMED,
+        TRIMMED_AT_LAST_HOP,
+        OVERTAKEN,
+        TIMED_OUT,
+    };
+
+    Cause cause;
+    uint32_t bytes; ///< Its payload.
+    uint16_t entropy;
+    bool marked;          ///< It had an ECN mark when it was trimmed.
+    uint64_t flightBytes; ///< The payload that counted against the window, its own too.
 };
 
 /// Cuts a stream of ACKs into rounds, each of which ends when all sent before it is acknowledged.
@@ -190,6 +211,12 @@ class CongestionControl : public Object
     {
     }
 
+    /// Under a Scoreboard, in the place of those two: one packet is lost.
+    virtual void OnLoss(const LossSample& loss)
+    {
+        loss.cause == LossSample::Cause::TIMED_OUT ? OnTimeout() : OnNak();
+    }
+
     /// Called by the queue pair when the timer is due; leads to OnTimer().
     void FireTimer();
 
@@ -278,6 +305,12 @@ class CongestionControl : public Object
     double GetBaseRttSeconds() const
     {
         return m_baseRttSeconds;
+    }
+
+    /// @return Whether that is other than the fabric's longest round trip.
+    bool IsBaseRttGiven() const
+    {
+        return !m_givenRtt.IsZero() || m_perPath;
     }
 
     double GetSecondsPerTick() const

@@ -43,6 +43,12 @@ Link::GetTypeId()
                           DoubleValue(0),
                           MakeDoubleAccessor(&Link::SetControlLossRate, &Link::GetControlLossRate),
                           MakeDoubleChecker<double>(0, 1))
+            .AddAttribute("Retry",
+                          "Whether each end sends again what LossRate strikes, after the link's "
+                          "round trip. It cannot change once the run has begun.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Link::SetRetry, &Link::HasRetry),
+                          MakeBooleanChecker())
             .AddAttribute("Up",
                           "Whether the link carries frames. While it is down, its ports throw away "
                           "what they would send.",
@@ -120,6 +126,24 @@ Link::SetLossRate(double lossRate)
     m_lossRate = lossRate;
     UpdatePorts();
     ReportFaultIf(lossRate > 0);
+}
+
+bool
+Link::SetRetry(bool retries)
+{
+    if (m_ports[0] && m_ports[0]->IsInitialized())
+    {
+        return false;
+    }
+    m_retries = retries;
+    UpdatePorts();
+    return true;
+}
+
+bool
+Link::HasRetry() const
+{
+    return m_retries;
 }
 
 void

@@ -50,6 +50,7 @@ class Link : public Channel
 
     /// @return The chance of losing a pause or credit frame.
     double GetControlLossRate() const;
+    bool HasRetry() const;
 
     /// @return Whether it has been down, or had a loss rate, at any time.
     bool HasBeenFaulty() const;
@@ -66,6 +67,7 @@ class Link : public Channel
   private:
     void SetDataRate(DataRate rate);
     bool SetDelay(const Time& delay);
+    bool SetRetry(bool retries);
     void SetLossRate(double lossRate);
     void SetControlLossRate(double lossRate);
     void SetUp(bool up);
@@ -77,6 +79,7 @@ class Link : public Channel
     double m_lossRate{0};
     double m_controlLossRate{0};
     bool m_up{true};
+    bool m_retries{false};
     bool m_hasBeenFaulty{false};
     std::array<Ptr<Port>, 2> m_ports;
     TracedCallback<const Link&> m_faultTrace;

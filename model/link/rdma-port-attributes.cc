@@ -88,6 +88,12 @@ Port::GetTypeId()
                           BooleanValue(false),
                           MakeBooleanAccessor(&Port::SetInfiniBand, &Port::IsInfiniBand),
                           MakeBooleanChecker())
+            .AddAttribute("UltraEthernet",
+                          "Whether frames have the headers of Ultra Ethernet Transport and not "
+                          "those of RoCEv2.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Port::m_isUltraEthernet),
+                          MakeBooleanChecker())
             .AddAttribute("HeaderSize",
                           "All the wire bytes of a data packet beyond its payload, in place of the "
                           "real headers and padding. Zero keeps those.",

@@ -4,6 +4,7 @@
 #include "rdma-port.h"
 
 #include "rdma-frame-bridge.h"
+#include "rdma-link-retry.h"
 #include "rdma-link.h"
 
 #include "ns3/rdma-log.h"
@@ -105,7 +106,12 @@ Port::SetLossFilter(const FrameLoss::Filter& filter)
 int64_t
 Port::AssignStreams(int64_t stream)
 {
+    m_stream = stream;
     m_loss.SetStream(stream);
+    if (m_retry != nullptr)
+    {
+        m_retry->SetStream(stream);
+    }
     return 1;
 }
 
@@ -126,14 +132,26 @@ Port::Attach(const Ptr<Link>& link, Port* peer)
 void
 Port::ReadLinkSettings()
 {
-    m_wire = m_wire.isInfiniBand ? INFINIBAND : ROCE_V2;
-    m_wire.isFlat = m_headerBytes > 0;
-    m_wire.overhead = m_wire.isFlat ? m_headerBytes : m_wire.overhead;
+    m_wire = m_wire.isInfiniBand ? INFINIBAND : m_isUltraEthernet ? ULTRA_ETHERNET : ROCE_V2;
+    m_wire.isFlat = m_wire.isFlat || m_headerBytes > 0;
+    m_wire.overhead = m_headerBytes > 0 ? m_headerBytes : m_wire.overhead;
     m_wire.ackBytes = m_ackBytes > 0 ? m_ackBytes : m_wire.ackBytes;
     const uint64_t oldRate = std::exchange(m_bitsPerSecond, m_link->GetDataRate().GetBitRate());
     m_serializer.SetRate(m_bitsPerSecond, GetTicksPerSecond(), GetTimeStep());
     m_delay = m_link->GetDelay().GetTimeStep();
-    m_loss.SetRates(m_link->GetLossRate(), m_link->GetControlLossRate());
+    if (m_link->HasRetry() && m_retry == nullptr)
+    {
+        const auto retry = CreateObject<LinkRetry>();
+        AddProtocol(retry);
+        m_retry = PeekPointer(retry);
+        m_retry->SetStream(m_stream);
+    }
+    if (m_retry != nullptr)
+    {
+        m_retry->SetLossRate(m_link->HasRetry() ? m_link->GetLossRate() : 0);
+        m_mayWithhold = true;
+    }
+    m_loss.SetRates(m_link->HasRetry() ? 0 : m_link->GetLossRate(), m_link->GetControlLossRate());
     m_lossPossible = m_loss.IsPossible() || !m_link->IsUp();
     if (m_up != m_link->IsUp())
     {
@@ -212,7 +230,8 @@ Port::TakeReading(Tick now)
     return {static_cast<double>(m_counters.sentBytes) - unsent,
             m_blockedTime + (m_blocked != 0 ? now : 0),
             m_totalQueueBytes,
-            std::exchange(m_recentPeakBytes, m_totalQueueBytes)};
+            std::exchange(m_recentPeakBytes, m_totalQueueBytes),
+            m_trims};
 }
 
 void
@@ -343,8 +362,10 @@ Port::SetDiscarding(PriorityMask discarding, Tick now)
 void
 Port::UpdateHeld(Tick now)
 {
-    m_held = m_up ? m_blocked & ~m_discarding : 0;
-    m_heldQueues = m_exemptsQueues ? 0 : m_held;
+    const bool isReplaying = m_retry != nullptr && m_retry->IsReplaying();
+    m_mayWithhold = !m_up || m_discarding != 0 || m_retry != nullptr;
+    m_held = isReplaying ? UINT8_MAX : m_up ? m_blocked & ~m_discarding : 0;
+    m_heldQueues = m_exemptsQueues && !isReplaying ? 0 : m_held;
     if (GetReady() != 0)
     {
         WakeTransmitter(now);
@@ -466,15 +487,41 @@ Port::Dequeue(uint8_t priority)
     return frames.Pop();
 }
 
+/// @return Whether a frame that has taken its wire time goes no further, for now or for good.
+bool
+Port::Withholds(Frame& frame, Tick now)
+{
+    const bool isOfLink = IsLinkControl(frame.kind);
+    bool isLost = !m_up || (Contains(m_discarding, frame.priority) && !isOfLink);
+    if (m_retry != nullptr && !isOfLink && (!isLost || m_retry->IsReplaying()))
+    {
+        const bool wasReplaying = m_retry->IsReplaying();
+        const LinkRetry::Fate fate = m_retry->Attempt(frame, m_freeAt);
+        if (wasReplaying != m_retry->IsReplaying())
+        {
+            UpdateHeld(now);
+        }
+        if (fate == LinkRetry::Fate::KEPT)
+        {
+            return true;
+        }
+        isLost = isLost || fate == LinkRetry::Fate::FLUSHED;
+    }
+    if (isLost)
+    {
+        ++m_counters.discardedFrames;
+        m_discardTrace(frame);
+    }
+    return isLost;
+}
+
 void
 Port::Transmit(Frame&& frame, Tick now)
 {
     NS_ASSERT_MSG(now >= m_freeAt, "Two frames overlap on the wire");
     m_freeAt = now + m_serializer.Take(frame.wireBytes);
-    if (!m_up || (Contains(m_discarding, frame.priority) && !IsLinkControl(frame.kind)))
+    if (m_mayWithhold && Withholds(frame, now))
     {
-        ++m_counters.discardedFrames;
-        m_discardTrace(frame);
         return;
     }
     if (m_countFrames && !IsLinkControl(frame.kind))

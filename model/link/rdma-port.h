@@ -27,6 +27,7 @@ namespace ns3::rdma
 
 class FrameBridge;
 class Link;
+class LinkRetry;
 
 /// Totals of one port since the start.
 struct PortCounters
@@ -55,6 +56,7 @@ struct PortReading
     Tick blockedTime{0}; ///< Since the start: while flow control held back any priority.
     uint64_t queueBytes{0};
     uint64_t peakQueueBytes{0}; ///< Since the last reading.
+    uint64_t trims{0};          ///< Since the start.
 };
 
 /**
@@ -242,6 +244,12 @@ class Port : public PortDevice
         return m_counters;
     }
 
+    /// For its switch: a packet that was to leave here was trimmed.
+    void CountTrim()
+    {
+        ++m_trims;
+    }
+
     /// For one reader alone, since it starts a new peak.
     PortReading TakeReading(Tick now);
 
@@ -310,6 +318,7 @@ class Port : public PortDevice
 
     void SetInfiniBand(bool infiniBand);
     bool IsInfiniBand() const;
+    bool Withholds(Frame& frame, Tick now);
     void TallyQueue(Tick now);
     void UpdateHeld(Tick now);
     void WakeTransmitter(Tick now);
@@ -347,6 +356,7 @@ class Port : public PortDevice
     uint8_t m_controlRequests{0}; ///< A bit for each place among the protocols.
     bool m_lossPossible{false};
     bool m_peerIsRemote{false};
+    bool m_mayWithhold{false}; ///< It is down, discards, or retries.
     uint64_t m_totalQueueBytes{0};
     uint64_t m_recentPeakBytes{0};
     Tick m_queueChange{0};
@@ -376,6 +386,10 @@ class Port : public PortDevice
     Ptr<FrameBridge> m_bridge;
     uint32_t m_bridgePlace{0};
     FrameLoss m_loss;
+    LinkRetry* m_retry{nullptr}; ///< Among the protocols, if the link has had that option.
+    int64_t m_stream{-1};
+    uint64_t m_trims{0};
+    bool m_isUltraEthernet{false};
     TracedCallback<const Frame&> m_lossTrace;
     TracedCallback<const Frame&> m_discardTrace;
     TracedCallback<PriorityMask> m_blockedTrace;

@@ -5,6 +5,8 @@
 
 #include "ns3/abort.h"
 #include "ns3/rdma-hash.h"
+#include "ns3/rdma-scoreboard.h"
+#include "ns3/rdma-transport-extensions.h"
 #include "ns3/rng-seed-manager.h"
 
 #include <algorithm>
@@ -216,6 +218,14 @@ NicCore::GetAckTimeout(bool expectsLoss, const CongestionControl& control) const
     {
         return {ackTimeout.GetTimeStep(), ackTimeout.GetTimeStep(), true, 0};
     }
+    // A path over NVLink has no scale.
+    if (keepsScore && expectsLoss && control.GetPath().scale != nullptr)
+    {
+        return {StaticCast<Scoreboard>(lossRecovery)->GetTimeout(fabric.scale).GetTimeStep(),
+                losslessAckTimeout.GetTimeStep(),
+                false,
+                static_cast<float>(control.GetTimeoutRtts())};
+    }
     const Tick least = (expectsLoss ? lossyAckTimeout : losslessAckTimeout).GetTimeStep();
     return {std::max(least, AckTimeout::FACTOR * GetIdleRtt(control).GetTimeStep()),
             losslessAckTimeout.GetTimeStep(),
@@ -247,9 +257,14 @@ NicCore::Receive(Port& port, Frame& frame, Tick now)
     }
     if (frame.trimmed || frame.kind == FrameKind::CONTROL)
     {
-        frame.ackRequest = false;
-        Discard(port, frame, now);
-        return;
+        const auto* trim = frame.Find<TrimReport>();
+        if (trim == nullptr || !keepsScore)
+        {
+            frame.ackRequest = false;
+            Discard(port, frame, now);
+            return;
+        }
+        frame.priority = trim->priority;
     }
     if (frame.kind == FrameKind::IP && ipHandler)
     {

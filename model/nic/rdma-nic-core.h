@@ -113,6 +113,13 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     long double GetBusTicks(uint64_t bytes) const;
     long double GetFirstReadTicks(uint64_t bytes) const;
     AckTimeout GetAckTimeout(bool expectsLoss, const CongestionControl& control) const;
+
+    /// @return Whether a Scoreboard follows the packets of a port.
+    bool KeepsScore(const Port& port) const
+    {
+        return keepsScore && !chooser.IsNvLink(port);
+    }
+
     /// @return That of the algorithm's path if it has looked that up, and else the fabric's
     /// longest.
     const Time& GetIdleRtt(const CongestionControl& control) const;
@@ -122,6 +129,7 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
 
     // What every frame touches comes first, to share cache lines.
     bool answersUseControlPriority{false};
+    bool keepsScore{false}; ///< Its LossRecovery is a Scoreboard.
     uint32_t nodeId{0};
     Node* node{nullptr};
     TransportCounters counters;

@@ -74,6 +74,12 @@ NicPrograms::IsOpen(uint32_t queuePair) const
     return m_nic.Find(queuePair) != nullptr;
 }
 
+const FabricScale&
+NicPrograms::GetScale() const
+{
+    return m_nic.fabric.scale;
+}
+
 uint32_t
 NicPrograms::GetLongestSwitches() const
 {

@@ -36,6 +36,7 @@ class NicPrograms : public EndpointPrograms, private EndpointProgram::Host
     void Emit(Frame&& frame, Port* port) override;
     void SetBlocked(uint32_t queuePair, const EndpointProgram& by, bool blocked) override;
     bool IsOpen(uint32_t queuePair) const override;
+    const FabricScale& GetScale() const override;
     uint32_t GetLongestSwitches() const override;
 
     NicCore& m_nic;

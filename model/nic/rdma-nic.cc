@@ -8,6 +8,7 @@
 #include "ns3/ipv4.h"
 #include "ns3/object-factory.h"
 #include "ns3/rdma-fork.h"
+#include "ns3/rdma-scoreboard.h"
 
 #include <utility>
 
@@ -168,6 +169,7 @@ Nic::SetLossRecovery(const Ptr<LossRecovery>& prototype)
 {
     ForkExactly(*prototype);
     m_core->lossRecovery = prototype;
+    m_core->keepsScore = static_cast<bool>(DynamicCast<Scoreboard>(prototype));
 }
 
 const std::vector<Ptr<Port>>&

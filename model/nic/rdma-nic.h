@@ -9,6 +9,7 @@
 
 #include "ns3/object.h"
 #include "ns3/rdma-endpoint-program.h"
+#include "ns3/rdma-fabric-scale.h"
 #include "ns3/rdma-program-list.h"
 
 #include <functional>
@@ -32,6 +33,7 @@ struct FabricInfo
     uint32_t longestSwitches{0}; ///< The most switches on a path.
     bool shortestPaths{true};    ///< The routes are those with the fewest links.
     bool multiPort{false};       ///< Some host has several ports.
+    FabricScale scale{};
 };
 
 /// What has gone wrong in a fabric so far.

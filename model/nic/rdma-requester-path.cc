@@ -23,7 +23,7 @@ Requester::Requester(QueuePair& queuePair, const RestingRequester& rest)
       m_pacer({m_nic.pacingCatchesUp,
                m_nic.pacingChangesAtOnce,
                rest.arbiter->GetPort().GetTimeStep()}),
-      m_ackEvery(m_nic.ackEvery),
+
       m_acked(rest.sent.packets),
       m_sent(m_acked),
       m_hasRecovered(rest.hasRecovered),
@@ -86,7 +86,8 @@ Requester::StartControl(Tick now)
     control.Start({static_cast<double>(GetPort().GetBitRate()),
                    GetPort().GetMtu(),
                    m_nic.fabric.longestRtt,
-                   control.UsesOwnPath() ? WalkPath(GetPort(), m_header.destination) : OwnPath{}});
+                   control.UsesOwnPath() ? WalkPath(GetPort(), m_header.destination) : OwnPath{},
+                   IsOnNvLink() ? nullptr : &m_nic.fabric.scale});
     m_controlSince = now;
     AdoptControl();
 }
@@ -98,6 +99,7 @@ Requester::AdoptControl()
     m_lineRate = m_control->GetPath().lineRate;
     m_extraBytes = m_control->GetHeaderBytes(m_nic.fabric.longestSwitches);
     m_header.ecn = m_control->UsesEcn() ? Ecn::CAPABLE : Ecn::NOT_CAPABLE;
+    AdoptBoard();
 }
 
 // All that the algorithm has learnt was of the old path.
@@ -202,6 +204,7 @@ Requester::MoveTo(Arbiter& arbiter, Tick now)
         return;
     }
     m_recutting = true;
+    AdoptBoard();
     m_voidBefore = now + 1;
     m_notBefore = std::max(m_notBefore, m_voidBefore);
     m_firstTimeout = m_voidBefore;
@@ -220,6 +223,7 @@ Requester::Recut()
     m_hasRecovered = false;
     m_retry = Retry::NONE;
     m_timeouts = 0;
+    AdoptBoard();
 }
 
 } // namespace ns3::rdma

@@ -57,6 +57,10 @@ Requester::GetNextPacket()
     {
         return m_acked;
     }
+    if (m_board != nullptr)
+    {
+        return m_board->FindLost().value_or(m_sent);
+    }
     if (m_resending)
     {
         if (const std::optional<uint64_t> packet =
@@ -79,6 +83,10 @@ Requester::IsWindowFull(uint64_t packet) const
     if (m_control->GetWindow() == CongestionControl::NO_WINDOW)
     {
         return false;
+    }
+    if (m_board != nullptr)
+    {
+        return m_board->GetFlightBytes() >= m_control->GetWindow();
     }
     const uint64_t oldest =
         m_hasRecovered ? std::max(m_acked, m_queuePair.GetRecovery().GetReported()) : m_acked;
@@ -153,7 +161,8 @@ Requester::Describe() const
             PeekPointer(m_queuePair.m_job),
             m_queue.GetTotals().bytes - sent,
             sent - m_queue.GetByteOffset(m_acked),
-            m_controlSince};
+            m_controlSince,
+            m_board != nullptr ? m_board->GetLostBytes() : 0};
 }
 
 Frame
@@ -179,13 +188,16 @@ Requester::Send(Tick now)
     {
         m_retry = Retry::SENT;
     }
-    else if (isResend)
+    else if (isResend && m_board == nullptr)
     {
         m_queuePair.GetRecovery().OnResend(packet, now);
     }
     // An ACK for a packet that is wanted again would bring no news, and the timer would run out.
     frame.ackRequest =
-        packet >= m_acked && (frame.ackRequest || isRetry || IsWindowFull(packet + 1));
+        packet >= m_acked &&
+        (frame.ackRequest || isRetry || IsWindowFull(packet + 1) ||
+         (m_board != nullptr &&
+          (isResend || m_board->GetFlightBytes() + frame.payloadBytes >= m_control->GetWindow())));
     if (m_nic.programs.Uses(NicPrograms::Hook::ON_SEND, GetPort()))
     {
         m_nic.programs.OnSend(Describe(), frame, isResend, now);
@@ -200,7 +212,11 @@ Requester::Send(Tick now)
         m_ackAskedUpTo = std::max(m_ackAskedUpTo, packet + 1);
     }
     // Timing only from a packet that asks for an ACK keeps a slow sender from timing itself out.
-    if (frame.ackRequest && !m_ackTimer.IsPending())
+    if (m_board != nullptr && !isRetry)
+    {
+        OnScoredSend(packet, frame, now);
+    }
+    else if (frame.ackRequest && !m_ackTimer.IsPending())
     {
         m_ackTimer.Set(now + m_timeout.Get(m_rtt, m_timeouts));
     }
@@ -240,6 +256,10 @@ Requester::OnAnswer(const Frame& frame, Tick now)
     else if (frame.kind == FrameKind::SIGNAL)
     {
         m_control->OnSignal(frame);
+    }
+    else if (m_board != nullptr && m_retry == Retry::NONE)
+    {
+        OnScoredAnswer(frame, now);
     }
     else
     {
@@ -318,7 +338,8 @@ Requester::OnAcknowledgement(const Frame& frame, Tick now)
                      m_queue.GetByteOffset(m_sent),
                      frame.echoesMark,
                      nullptr,
-                     &frame};
+                     &frame,
+                     m_queue.GetByteOffset(m_sent) - m_queue.GetByteOffset(m_acked)};
     m_rtt = now - frame.timestamp;
     m_timeouts = answersRetry ? 0 : m_timeouts;
     m_retry = Retry::NONE;
@@ -342,7 +363,7 @@ Requester::OnAcknowledgement(const Frame& frame, Tick now)
     }
 }
 
-inline void
+void
 Requester::Report(AckSample& sample, bool isCurrent, Tick now)
 {
     NicPrograms& programs = m_nic.programs;
@@ -408,9 +429,16 @@ Requester::OnNotReady(Tick wait, Tick now)
         m_queuePair.Fail(CompletionStatus::RNR_RETRY_EXCEEDED, CompletionStatus::FLUSHED, now);
         return;
     }
-    m_queuePair.GetRecovery().OnRefusal({m_acked, m_sent});
-    m_hasRecovered = true;
-    m_resending = true;
+    if (m_board != nullptr)
+    {
+        m_board->OnAllRefused();
+    }
+    else
+    {
+        m_queuePair.GetRecovery().OnRefusal({m_acked, m_sent});
+        m_hasRecovered = true;
+        m_resending = true;
+    }
     m_timeouts = 0;
     m_ackAskedUpTo = m_acked;
     m_notBefore = now + wait;
@@ -422,9 +450,10 @@ Requester::RestartAckTimer(Tick now)
 {
     const Tick timeout = m_timeout.Get(m_rtt, m_timeouts);
     const bool awaitsResponse = m_acked == m_queue.GetEnd() && m_queuePair.m_unansweredReads > 0;
-    m_ackTimer.Set(AwaitsAck()      ? now + timeout
-                   : awaitsResponse ? now + std::max(timeout, m_timeout.most)
-                                    : NEVER);
+    const Tick dueSince = m_board != nullptr ? m_board->GetDueSince() : AwaitsAck() ? now : NEVER;
+    m_ackTimer.Set(dueSince != NEVER ? std::max(now, dueSince + timeout)
+                   : awaitsResponse  ? now + std::max(timeout, m_timeout.most)
+                                     : NEVER);
 }
 
 void
@@ -442,6 +471,10 @@ Requester::OnReadAnswered(uint64_t message, Tick now)
     const uint64_t endPacket = m_queue.GetEndOf(message);
     const bool progresses = endPacket > m_acked;
     Advance(std::max(m_acked, endPacket), now);
+    if (m_board != nullptr)
+    {
+        m_board->OnAcknowledged(m_acked);
+    }
     if ((progresses || m_acked == m_sent) && !m_recutting)
     {
         m_retry = Retry::NONE;
@@ -450,8 +483,9 @@ Requester::OnReadAnswered(uint64_t message, Tick now)
     }
 }
 
-void
-Requester::OnAckTimeout(Tick now)
+/// @return False if that was one too many, and the queue pair has failed.
+bool
+Requester::CountTimeout(Tick now)
 {
     m_queuePair.Count(&TransportCounters::timeouts);
     RDMA_LOG(g_queuePairLog,
@@ -466,11 +500,24 @@ Requester::OnAckTimeout(Tick now)
                                       : CompletionStatus::RETRY_EXCEEDED,
                          CompletionStatus::FLUSHED,
                          now);
-        return;
+        return false;
     }
-    m_firstTimeout = m_retry == Retry::NONE ? now : m_firstTimeout;
-    m_retry = Retry::DUE;
-    Update(now);
+    return true;
+}
+
+void
+Requester::OnAckTimeout(Tick now)
+{
+    if (m_board != nullptr && m_acked < m_sent)
+    {
+        OnScoredTimeout(now);
+    }
+    else if (CountTimeout(now))
+    {
+        m_firstTimeout = m_retry == Retry::NONE ? now : m_firstTimeout;
+        m_retry = Retry::DUE;
+        Update(now);
+    }
 }
 
 void

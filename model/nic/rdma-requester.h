@@ -11,6 +11,7 @@
 
 #include "ns3/rdma-endpoint-program.h"
 #include "ns3/rdma-node-timer.h"
+#include "ns3/rdma-scoreboard.h"
 
 #include <optional>
 
@@ -87,7 +88,7 @@ class Requester : public Sender
 
     bool AwaitsAck() const
     {
-        return m_ackAskedUpTo > m_acked;
+        return m_board != nullptr ? m_board->HasAsked() : m_ackAskedUpTo > m_acked;
     }
 
     // Its port and path: these are in rdma-requester-path.cc.
@@ -100,6 +101,13 @@ class Requester : public Sender
     void ReviewPort(Tick now);
     void MoveTo(Arbiter& arbiter, Tick now);
     void Recut();
+
+    // Under a Scoreboard: these are in rdma-requester-scored.cc.
+    void AdoptBoard();
+    void OnScoredSend(uint64_t packet, const Frame& frame, Tick now);
+    void OnScoredAnswer(const Frame& frame, Tick now);
+    void OnScoredTimeout(Tick now);
+    void ReportLosses(const Scoreboard::Losses& losses, Tick now);
 
     Frame MakeKeepAlive() const;
     SendingEnd Describe() const;
@@ -114,18 +122,20 @@ class Requester : public Sender
     void Recover(const Frame& frame, bool answersRetry);
     void OnNotReady(Tick wait, Tick now);
     void RestartAckTimer(Tick now);
+    bool CountTimeout(Tick now);
     void OnAckTimeout(Tick now);
     void OnRateTimer(Tick now);
 
     QueuePair& m_queuePair;
     NicCore& m_nic;
     CongestionControl* m_control{nullptr};
+    Scoreboard* m_board{nullptr}; ///< Null unless one follows its packets.
     SendQueue m_queue;
     FrameFields m_header; ///< The fields that all packets share.
     Pacer m_pacer;
     double m_rate{0};
     double m_lineRate{0};
-    uint32_t m_ackEvery;
+    uint32_t m_ackEvery{0};
     uint32_t m_extraBytes{0}; ///< The congestion control's.
 
     uint64_t m_acked;           ///< Packets before this one are acknowledged.

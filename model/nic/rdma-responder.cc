@@ -7,6 +7,7 @@
 #include "rdma-queue-pair.h"
 
 #include "ns3/rdma-psn.h"
+#include "ns3/rdma-scoreboard.h"
 #include "ns3/rdma-transport-extensions.h"
 
 #include <utility>
@@ -56,6 +57,11 @@ Responder::OnData(Port& port, Frame& frame, Tick now)
                                     now);
     }
     const int32_t ahead = GetPsnDistance(GetAwaitedPsn(), frame.psn);
+    if (m_queuePair->m_nic->KeepsScore(port))
+    {
+        OnScored(port, frame, ahead, now);
+        return;
+    }
     if (((ahead > 0 && !m_refusing) || m_screening) && Screen(port, frame, m_received + ahead, now))
     {
         return;
@@ -103,6 +109,71 @@ Responder::Screen(Port& port, Frame& frame, uint64_t packet, Tick now)
 }
 
 void
+Responder::OnScored(Port& port, Frame& frame, int32_t ahead, Tick now)
+{
+    NicCore& nic = *m_queuePair->m_nic;
+    const Ptr<Scoreboard> board =
+        StaticCast<Scoreboard>(Ptr<LossRecovery>(&m_queuePair->GetRecovery()));
+    const uint64_t packet = m_received + ahead;
+    const bool isNew = ahead == 0 || (ahead > 0 && m_early.count(packet) == 0);
+    FrameKind verdict = ahead == 0 && !frame.trimmed ? Judge(frame) : FrameKind::ACK;
+    if (!isNew || frame.trimmed || verdict != FrameKind::ACK ||
+        (ahead > 0 && !board->PlacesEarlyPackets()))
+    {
+        Discard(frame);
+    }
+    else if (ahead > 0)
+    {
+        m_early.emplace(packet, frame);
+    }
+    else
+    {
+        verdict = DeliverWithEarly(frame, now);
+    }
+
+    if (verdict != FrameKind::ACK)
+    {
+        Refuse(port, frame, verdict, now);
+        m_refusing = false;
+        return;
+    }
+    const Receipt receipt{frame,
+                          packet,
+                          m_received,
+                          isNew,
+                          m_early,
+                          uint64_t{nic.ackEvery} * port.GetMtu()};
+    const std::optional<FrameKind> kind =
+        frame.trimmed && isNew ? FrameKind::NAK : board->OnArrival(receipt);
+    if (kind == FrameKind::ACK)
+    {
+        frame.Remove<TrimReport>();
+        Frame ack =
+            nic.MakeAnswer(port, frame, *kind, AdvancePsn(GetAwaitedPsn(), PSN_MODULUS - 1));
+        board->Describe(receipt, ack);
+        nic.SendAnswer(port, frame, std::move(ack), now);
+    }
+    else if (kind)
+    {
+        nic.SendAnswer(port, frame, nic.MakeAnswer(port, frame, *kind, GetAwaitedPsn()), now);
+    }
+}
+
+/// @return The NAK that refuses the packet which is then awaited, or else ACK.
+FrameKind
+Responder::DeliverWithEarly(const Frame& frame, Tick now)
+{
+    FrameKind verdict = FrameKind::ACK;
+    Deliver(frame, now);
+    while (m_queuePair->IsReady() && !m_early.empty() && m_early.begin()->first == m_received &&
+           (verdict = Judge(m_early.begin()->second)) == FrameKind::ACK)
+    {
+        Deliver(m_early.extract(m_early.begin()).mapped(), now);
+    }
+    return verdict;
+}
+
+void
 Responder::OnAwaited(Port& port, Frame& frame, Tick now)
 {
     FrameKind verdict = Judge(frame);
@@ -127,12 +198,7 @@ Responder::OnAwaited(Port& port, Frame& frame, Tick now)
     }
     else
     {
-        Deliver(frame, now);
-        while (m_queuePair->IsReady() && !m_early.empty() && m_early.begin()->first == m_received &&
-               (verdict = Judge(m_early.begin()->second)) == FrameKind::ACK)
-        {
-            Deliver(m_early.extract(m_early.begin()).mapped(), now);
-        }
+        verdict = DeliverWithEarly(frame, now);
     }
     if (verdict == FrameKind::ACK)
     {

@@ -41,6 +41,7 @@ class Responder
     uint32_t GetAwaitedPsn() const;
     /// @return Whether the LossRecovery has discarded the packet.
     bool Screen(Port& port, Frame& frame, uint64_t packet, Tick now);
+    void OnScored(Port& port, Frame& frame, int32_t ahead, Tick now);
     void OnAwaited(Port& port, Frame& frame, Tick now);
     void OnEarly(Port& port, Frame& frame, uint64_t packet, Tick now);
     /// @return The NAK that refuses the awaited packet, or ACK if it can be delivered.
@@ -48,6 +49,7 @@ class Responder
     void Refuse(Port& port, Frame& trigger, FrameKind kind, Tick now);
     void Accept(const Frame& frame);
     void Deliver(const Frame& frame, Tick now);
+    FrameKind DeliverWithEarly(const Frame& frame, Tick now);
     void Discard(const Frame& frame);
     void DiscardEarly();
     void Acknowledge(Port& port, Frame& trigger, uint32_t psn, Tick now);

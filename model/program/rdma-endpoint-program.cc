@@ -96,6 +96,20 @@ EndpointProgram::OnAck(const SendingEnd& /* sender */,
 }
 
 void
+EndpointProgram::OnLoss(const SendingEnd& /* sender */,
+                        const LossSample& /* loss */,
+                        Tick /* now */)
+{
+    Unhook(ON_LOSS);
+}
+
+const FabricScale&
+EndpointProgram::GetScale() const
+{
+    return m_host->GetScale();
+}
+
+void
 EndpointProgram::OnClose(uint32_t /* queuePair */)
 {
     Unhook(ON_CLOSE);

@@ -24,6 +24,7 @@ struct SendingEnd
     uint64_t unsentBytes{0};    ///< Payload that is posted and has never left.
     uint64_t unackedBytes{0};   ///< Payload that has left and is not acknowledged.
     Tick controlSince{0};       ///< Answers to packets that left earlier tell of another path.
+    uint64_t lostBytes{0};      ///< Payload that a Scoreboard is yet to send again.
 };
 
 /**
@@ -44,6 +45,7 @@ class EndpointProgram : public NodeProgram
         virtual void Emit(Frame&& frame, Port* port) = 0;
         virtual void SetBlocked(uint32_t queuePair, const EndpointProgram& by, bool blocked) = 0;
         virtual bool IsOpen(uint32_t queuePair) const = 0;
+        virtual const FabricScale& GetScale() const = 0;
         virtual uint32_t GetLongestSwitches() const = 0;
     };
 
@@ -64,6 +66,8 @@ class EndpointProgram : public NodeProgram
     /// @return Whether the NIC has a queue pair with this number.
     bool IsOpen(uint32_t queuePair) const;
 
+    const FabricScale& GetScale() const;
+
     /// @return The most switches on any path.
     uint32_t GetLongestSwitches() const;
 
@@ -80,6 +84,7 @@ class EndpointProgram : public NodeProgram
         ON_SAMPLE = 32,
         ON_ACK = 64,
         ON_CLOSE = 128,
+        ON_LOSS = 256,
     };
 
     /// A reliable queue pair has another message to send.
@@ -103,6 +108,9 @@ class EndpointProgram : public NodeProgram
 
     /// The same, once the rate control has had its turn.
     virtual void OnAck(const SendingEnd& sender, const AckSample& sample, Tick now);
+
+    /// A Scoreboard has found a packet to be lost.
+    virtual void OnLoss(const SendingEnd& sender, const LossSample& loss, Tick now);
 
     /// A queue pair was closed or reset, so what is kept for it can go.
     virtual void OnClose(uint32_t queuePair);

@@ -83,6 +83,12 @@ EndpointPrograms::OnAck(const SendingEnd& sender, const AckSample& sample, Tick 
 }
 
 void
+EndpointPrograms::OnLoss(const SendingEnd& sender, const LossSample& loss, Tick now)
+{
+    Run(Hook::ON_LOSS, [&](EndpointProgram& program) { program.OnLoss(sender, loss, now); });
+}
+
+void
 EndpointPrograms::OnClose(uint32_t queuePair)
 {
     Run(Hook::ON_CLOSE, [&](EndpointProgram& program) { program.OnClose(queuePair); });

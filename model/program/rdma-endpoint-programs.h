@@ -28,6 +28,7 @@ class EndpointPrograms : public ProgramList<EndpointProgram>
     void OnAnswer(Port& port, const Frame& trigger, Frame& answer);
     bool OnSample(const SendingEnd& sender, AckSample& sample, Tick now);
     void OnAck(const SendingEnd& sender, const AckSample& sample, Tick now);
+    void OnLoss(const SendingEnd& sender, const LossSample& loss, Tick now);
     void OnClose(uint32_t queuePair);
 
   protected:

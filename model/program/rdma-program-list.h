@@ -103,7 +103,7 @@ class ProgramList
     }
 
     /// @return Whether any program answers a question with yes.
-    bool Any(bool (NodeProgram::*question)() const) const
+    bool Any(bool (Program::*question)() const) const
     {
         return std::any_of(m_programs.begin(), m_programs.end(), [&](const Ptr<Program>& program) {
             return (*program.*question)();

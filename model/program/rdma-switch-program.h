@@ -33,7 +33,8 @@ class Passage
           m_ingress(from),
           m_egress(to),
           m_arrivedBytes(passing.wireBytes),
-          m_arrivedPriority(passing.priority)
+          m_arrivedPriority(passing.priority),
+          m_wasTrimmed(passing.trimmed)
     {
     }
 
@@ -76,6 +77,7 @@ class Passage
     Port* m_egress;
     uint16_t m_arrivedBytes;
     uint8_t m_arrivedPriority;
+    bool m_wasTrimmed;
     Fate m_fate{Fate::GOES_ON};
     bool m_mayBeHeld{false};
 };
@@ -115,6 +117,12 @@ class SwitchProgram : public NodeProgram
     };
 
     static TypeId GetTypeId();
+
+    /// @return Whether it trims what finds no room, so that senders hear of such losses at once.
+    virtual bool Trims() const
+    {
+        return false;
+    }
 
   protected:
     /// @return The ports that lead to a host, as the routes now stand; none if none does.

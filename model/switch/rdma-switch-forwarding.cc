@@ -147,6 +147,17 @@ Switch::GoesOn(const Passage& passage)
 }
 
 void
+Switch::CountTrim(Passage& passage)
+{
+    if (passage.frame.trimmed && !std::exchange(passage.m_wasTrimmed, true))
+    {
+        ++m_counters.trims;
+        passage.m_egress->CountTrim();
+        m_trimTrace(passage.frame);
+    }
+}
+
+void
 Switch::CheckDeparture(const Frame& frame, const Port& egress) const
 {
     if (egress.GetOwner() != this)
@@ -200,6 +211,7 @@ std::optional<uint64_t>
 Switch::TryToAdmit(Passage& passage, Tick now)
 {
     Frame& frame = passage.frame;
+    CountTrim(passage);
     if (frame.wireBytes != passage.m_arrivedBytes || frame.priority != passage.m_arrivedPriority ||
         passage.m_egress->GetOwner() != this)
     {
@@ -272,6 +284,7 @@ Switch::RunEgress(Port& port, Frame& frame, uint64_t room, Tick now)
     }
     if (frame.wireBytes != passage.m_arrivedBytes)
     {
+        CountTrim(passage);
         CheckProgrammedFrame(frame, port);
     }
     return true;

@@ -126,6 +126,10 @@ Switch::GetTypeId()
                             "A frame got an ECN mark.",
                             MakeTraceSourceAccessor(&Switch::m_markTrace),
                             "ns3::rdma::Frame::TracedCallback")
+            .AddTraceSource("Trim",
+                            "A program cut a packet's payload off.",
+                            MakeTraceSourceAccessor(&Switch::m_trimTrace),
+                            "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("Drop",
                             "A frame was dropped.",
                             MakeTraceSourceAccessor(&Switch::m_dropTrace),
@@ -164,6 +168,18 @@ void
 Switch::SetRoutes(std::shared_ptr<const RoutingTable> routes)
 {
     m_routes = std::move(routes);
+}
+
+void
+Switch::SetScale(const FabricScale& scale)
+{
+    m_scale = scale;
+}
+
+const FabricScale&
+Switch::GetScale() const
+{
+    return m_scale;
 }
 
 void

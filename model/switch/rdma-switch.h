@@ -10,6 +10,7 @@
 #include "rdma-shared-buffer.h"
 
 #include "ns3/object.h"
+#include "ns3/rdma-fabric-scale.h"
 #include "ns3/rdma-port.h"
 #include "ns3/rdma-program-list.h"
 #include "ns3/traced-callback.h"
@@ -35,6 +36,7 @@ struct SwitchCounters
 {
     uint64_t drops{0};
     uint64_t ecnMarks{0}; ///< A frame that was marked already does not count again.
+    uint64_t trims{0};
 };
 
 /**
@@ -54,6 +56,8 @@ class Switch : public Object, public PortOwner, private SwitchProgram::Host
     /// Takes over a port of the same node.
     void AddPort(const Ptr<Port>& port);
     void SetRoutes(std::shared_ptr<const RoutingTable> routes);
+    void SetScale(const FabricScale& scale);
+    const FabricScale& GetScale() const;
     void SetLoadBalancer(const Ptr<LoadBalancer>& balancer);
     void SetBufferPolicy(const Ptr<BufferPolicy>& policy);
     void SetEgressMarker(const Ptr<EgressMarker>& marker);
@@ -103,6 +107,7 @@ class Switch : public Object, public PortOwner, private SwitchProgram::Host
     Port* Route(const Frame& frame);
     void CheckDeparture(const Frame& frame, const Port& egress) const;
     bool GoesOn(const Passage& passage);
+    void CountTrim(Passage& passage);
     void Forward(Passage& passage, Tick now);
     std::optional<uint64_t> Admit(Passage& passage, Tick now);
     std::optional<uint64_t> TryToAdmit(Passage& passage, Tick now);
@@ -136,6 +141,8 @@ class Switch : public Object, public PortOwner, private SwitchProgram::Host
     uint64_t m_addedBytes{0};
     uint64_t m_maxPortHeadroom{0};
     uint32_t m_reservedBytes{0};
+    FabricScale m_scale;
+    TracedCallback<const Frame&> m_trimTrace;
 };
 
 } // namespace ns3::rdma

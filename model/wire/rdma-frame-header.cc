@@ -4,6 +4,7 @@
 #include "rdma-frame-header.h"
 
 #include "rdma-transport-extensions.h"
+#include "rdma-uet-header.h"
 
 #include "ns3/abort.h"
 #include "ns3/ethernet-header.h"
@@ -164,12 +165,13 @@ MakeTransportPacket(const Frame& frame,
 }
 
 Ptr<Packet>
-MakeRoceBody(const Frame& frame, const ExtensionCapture& extensions)
+MakeUdpBody(const Frame& frame, bool isUet, const ExtensionCapture& extensions)
 {
-    Ptr<Packet> packet = MakeTransportPacket(frame, ROCE_V2, extensions);
+    Ptr<Packet> packet =
+        isUet ? MakeUetPacket(frame) : MakeTransportPacket(frame, ROCE_V2, extensions);
     UdpHeader udp;
     udp.SetSourcePort(frame.entropy);
-    udp.SetDestinationPort(ROCE_UDP_PORT);
+    udp.SetDestinationPort(isUet ? UET_UDP_PORT : ROCE_UDP_PORT);
     packet->AddHeader(udp);
     Ipv4Header ip;
     ip.EnableChecksum();
@@ -239,12 +241,12 @@ MakeInfiniBandPacket(const Frame& frame, const ExtensionCapture& extensions)
 }
 
 Ptr<Packet>
-MakeEthernetPacket(const Frame& frame, const ExtensionCapture& extensions)
+MakeEthernetPacket(const Frame& frame, bool isUet, const ExtensionCapture& extensions)
 {
     const bool isControl = IsLinkControl(frame.kind);
     Ptr<Packet> packet = isControl                     ? FitBytes(extensions, wire::PAUSE_BODY)
                          : frame.kind == FrameKind::IP ? MakeIpBody(frame, extensions)
-                                                       : MakeRoceBody(frame, extensions);
+                                                       : MakeUdpBody(frame, isUet, extensions);
     EthernetHeader ethernet(false);
     ethernet.SetSource(GetMac(frame.source));
     ethernet.SetDestination(isControl ? Mac48Address("01:80:C2:00:00:01")
@@ -372,8 +374,9 @@ ToPacket(const Frame& frame, const WireFormat& format)
         return nullptr;
     }
     const ExtensionCapture extensions = frame.extensions.Capture();
-    extensions.tags->AddAtEnd(format.isInfiniBand ? MakeInfiniBandPacket(frame, extensions)
-                                                  : MakeEthernetPacket(frame, extensions));
+    extensions.tags->AddAtEnd(format.isInfiniBand
+                                  ? MakeInfiniBandPacket(frame, extensions)
+                                  : MakeEthernetPacket(frame, format.isUltraEthernet, extensions));
     return extensions.tags;
 }
 

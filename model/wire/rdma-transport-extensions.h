@@ -55,6 +55,28 @@ struct KeptRun
     }
 };
 
+/// What a receiver holds beyond a gap. Packets are counted from the one that it awaits.
+struct SelectiveAck
+{
+    static constexpr uint32_t WIRE_BYTES = 0;
+    static constexpr uint32_t BITS = 64;
+
+    uint32_t held; ///< How many in all.
+    uint32_t base;
+    uint64_t bitmap; ///< Bit b stands for the packet base + b.
+};
+
+/// On a packet that a switch has trimmed, and on the NAK that it draws.
+struct TrimReport
+{
+    static constexpr uint32_t WIRE_BYTES = 0;
+    static constexpr bool ECHOED = true;
+
+    uint32_t psn;
+    uint8_t priority; ///< The one that it had.
+    bool atLastHop;
+};
+
 /// How many packets before the awaited one a NAK's sender wants again. Both ends know this of a
 /// real NAK.
 struct Rewind

@@ -31,6 +31,9 @@ constexpr uint32_t DETH = 8;  ///< Datagram header.
 constexpr uint32_t IMMEDIATE = 4;
 constexpr uint32_t IPOIB = 4; ///< Names the protocol of an IP packet in a datagram (RFC 4391).
 constexpr uint32_t ICRC = 4;
+constexpr uint32_t PDS_REQUEST = 12; ///< Ultra Ethernet's delivery header of data.
+constexpr uint32_t PDS_ACK = 32;     ///< With a SACK and the state of congestion.
+constexpr uint32_t SES = 44;         ///< Its semantic header.
 constexpr uint32_t CNP_BODY = 16;
 constexpr uint32_t KEPT_RUN = 8; ///< The range in a selective NAK.
 
@@ -99,6 +102,7 @@ struct WireFormat
 
     bool isFlat{false}; ///< A data packet has no padding and no extended headers.
     uint32_t ackBytes{overhead + wire::AETH};
+    bool isUltraEthernet{false};
 
     constexpr uint32_t GetAckBytes() const
     {
@@ -145,6 +149,15 @@ constexpr WireFormat ROCE_V2{false,
 
 /// Within one subnet: 26 bytes a packet.
 constexpr WireFormat INFINIBAND{true, wire::LRH + wire::BTH + wire::ICRC + wire::VCRC, 6};
+
+/// Over IPv4 and UDP, with no CRC and no security: 122 bytes a packet, and 98 an ACK.
+constexpr WireFormat ULTRA_ETHERNET{
+    false,
+    wire::ETHERNET_OVERHEAD + wire::IPV4 + wire::UDP + wire::PDS_REQUEST + wire::SES,
+    wire::PAUSE,
+    true,
+    wire::ETHERNET_OVERHEAD + wire::IPV4 + wire::UDP + wire::PDS_ACK,
+    true};
 
 /// @return A frame from a port to its peer, whose body is one extension.
 template <typename Body>
