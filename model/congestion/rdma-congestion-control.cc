@@ -37,12 +37,13 @@ CongestionControl::GetTypeId()
                 UintegerValue(0),
                 MakeUintegerAccessor(&CongestionControl::m_windowBytes),
                 MakeUintegerChecker<uint64_t>(0, uint64_t{1} << 50))
-            .AddAttribute("BaseRtt",
-                          "The round trip that the cap, HPCC, PowerTCP, DCTCP and Swift scale by. "
-                          "Zero means the path's own, when idle.",
-                          StringValue("0s"),
-                          MakeTimeAccessor(&CongestionControl::m_givenRtt),
-                          MakeTimeChecker(Time(0)))
+            .AddAttribute(
+                "BaseRtt",
+                "The round trip that the cap, HPCC, PowerTCP, DCTCP and Swift scale by. "
+                "Zero means the path's own, when idle. For NSCC, zero means the fabric's longest.",
+                StringValue("0s"),
+                MakeTimeAccessor(&CongestionControl::m_givenRtt),
+                MakeTimeChecker(Time(0)))
             .AddAttribute(
                 "PerPath",
                 "Whether a zero in those two stands for each connection's own path, and not for "
@@ -59,7 +60,7 @@ CongestionControl::GetTypeId()
             .AddAttribute(
                 "AckPriority",
                 "Whether ACKs and NAKs travel in the priority of their Data, or in the Control "
-                "priority. Usual is Control for DBCC, Swift and TIMELY.",
+                "priority. Usual is Control for DBCC, NSCC, RCCC, Swift and TIMELY.",
                 EnumValue(AS_USUAL),
                 MakePortableEnumAccessor<AckPriority>(&CongestionControl::m_ackPriority),
                 MakeEnumChecker(AS_USUAL, "Usual", WITH_DATA, "Data", WITH_CONTROL, "Control"))

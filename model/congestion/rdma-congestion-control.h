@@ -71,6 +71,7 @@ struct LossSample
     uint16_t entropy;
     bool marked;          ///< It had an ECN mark when it was trimmed.
     uint64_t flightBytes; ///< The payload that counted against the window, its own too.
+    Tick sentAt{0};
 };
 
 /// Cuts a stream of ACKs into rounds, each of which ends when all sent before it is acknowledged.
@@ -307,10 +308,10 @@ class CongestionControl : public Object
         return m_baseRttSeconds;
     }
 
-    /// @return Whether that is other than the fabric's longest round trip.
+    /// @return Whether that attribute is set.
     bool IsBaseRttGiven() const
     {
-        return !m_givenRtt.IsZero() || m_perPath;
+        return !m_givenRtt.IsZero();
     }
 
     double GetSecondsPerTick() const

@@ -241,6 +241,9 @@ Nscc::OnLoss(const LossSample& loss)
     m_toIgnore -= loss.bytes;
     if (isLastHop || loss.cause == LossSample::Cause::TRIMMED)
     {
+        // As in the consortium's simulator, though a header is faster than its packet was.
+        const double rtt = GetNow() - static_cast<double>(loss.sentAt) * GetSecondsPerTick();
+        m_baseRtt = loss.bytes == GetPath().mtu ? std::min(m_baseRtt, rtt) : m_baseRtt;
         Average(m_networkRtt);
         m_wasTrimmed = true;
         cuts = !AdaptQuickly(true, true, loss.flightBytes) && !(isLastHop && SparesLastHop());

@@ -247,7 +247,8 @@ void
 UnorderedDelivery::Lose(uint64_t packet, LossSample::Cause cause, bool marked, Losses& losses)
 {
     Record& record = *Find(packet);
-    losses.push_back({cause, record.bytes, record.entropy, marked, GetFlightBytes()});
+    losses.push_back(
+        {cause, record.bytes, record.entropy, marked, GetFlightBytes(), record.sentAt});
     Change(packet, record, State::LOST);
 }
 

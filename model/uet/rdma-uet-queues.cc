@@ -21,7 +21,7 @@ namespace ns3::rdma
 namespace
 {
 
-/// On a very slow link, frames that merely coincide must not be trimmed or marked.
+/// On a very slow link, frames that merely coincide must not be trimmed.
 constexpr double LEAST_QUEUE_FRAMES = 4;
 
 const FabricScale&
@@ -148,13 +148,13 @@ void
 UetMarker::Mark(Frame& frame, const Port& egress)
 {
     const auto queue = static_cast<double>(egress.GetBacklog(frame));
-    if (frame.ecn != Ecn::CAPABLE || queue <= m_frameBytes || frame.trimmed ||
-        !m_marksAt[egress.GetIndex()])
+    if (frame.ecn != Ecn::CAPABLE || queue == 0 || frame.trimmed || !m_marksAt[egress.GetIndex()])
     {
         return;
     }
     const auto rate = static_cast<double>(egress.GetBitRate());
-    const double excess = queue - m_minPerRate * rate;
+    // The thresholds are for the end of a frame, by when a busy queue has about one more.
+    const double excess = queue + m_frameBytes - std::max(m_minPerRate * rate, m_frameBytes);
     if (excess > 0 && m_random->GetValue() * (m_maxPerRate - m_minPerRate) * rate < excess)
     {
         frame.ecn = Ecn::MARKED;

@@ -17,6 +17,8 @@ Flow = tuple[int, int, int, float]  # Source, destination, bytes, and seconds fr
 
 # The other simulators' packet size, and their ACK per packet.
 PEER_SETTINGS = {"mtu": 1000, "ackEvery": 1}
+# htsim_uec acknowledges every 16 KiB.
+UET = {"transport": "uet", "ackEvery": 16}
 
 # Flow sizes in bytes by cumulative percent, from the DCTCP paper (Alizadeh et al., SIGCOMM 2010)
 # as the HPCC simulator tabulates them.
@@ -35,9 +37,9 @@ def write_scenario(folder: Path, **scenario: Any) -> None:
     (folder / "scenario.json").write_text(json.dumps(scenario))
 
 
-def write_file_scenario(folder: Path) -> None:
+def write_file_scenario(folder: Path, **settings: Any) -> None:
     write_scenario(folder, topology={"kind": "file", "path": "topology.txt"},
-                   flows={"file": "flow.txt"}, **PEER_SETTINGS)
+                   flows={"file": "flow.txt"}, **PEER_SETTINGS | settings)
 
 
 def write_topology(folder: Path, hosts: int, links: list[Link]) -> None:
@@ -62,7 +64,7 @@ def link_three_tiers(pods: int, width: int, hosts_per_edge: int, fabric_gbps: in
             + [(aggregations + i, cores + i % width * width + j, fabric_gbps) for i, j in pairs])
 
 
-def permutation(k: int) -> Writer:
+def permutation(k: int, **settings: Any) -> Writer:
     def write(folder: Path) -> None:
         hosts = k ** 3 // 4
         targets, draw = list(range(hosts)), random.Random(1)
@@ -70,7 +72,7 @@ def permutation(k: int) -> Writer:
             draw.shuffle(targets)
         write_topology(folder, hosts, link_three_tiers(k, k // 2, k // 2, 100))
         write_flows(folder, ((a, b, 2_000_000, 0) for a, b in enumerate(targets)))
-        write_file_scenario(folder)
+        write_file_scenario(folder, **settings)
     return write
 
 
@@ -176,6 +178,8 @@ USUAL = {
         topology=fat_tree(8), congestionControl="none", **PEER_SETTINGS,
         traffic={"kind": "incast", "senders": 127, "size": "4MB"})),
     "permutation-1024": Case(permutation(16), ("htsim",)),
+    "uet-128": Case(permutation(8, **UET), ("htsim_uec",)),
+    "uet-1024": Case(permutation(16, **UET), ("htsim_uec",)),
     "permutation-8192": Case(permutation(32)),
     "ring-1024": Case(collective(fat_tree(16), 1024, "all-reduce", "ring", "16MiB")),
     "all-to-all-256": Case(collective(

@@ -107,19 +107,28 @@ def run_hpcc(program: Path, folder: Path) -> Cost:
     return cost
 
 
-def run_htsim(program: Path, folder: Path) -> Cost:
+def execute_htsim(program: Path, folder: Path, *options: str) -> Cost:
     nodes, switches = map(int, (folder / "topology.txt").read_text().split()[:2])
     flows = read_flows(folder)
     lines = [f"Nodes {nodes - switches}", f"Connections {len(flows)}"]
     lines += [f"{flow[0]}->{flow[1]} id {i + 1} start 0 size {flow[4]}"
               for i, flow in enumerate(flows)]
     (folder / "matrix.txt").write_text("\n".join(lines) + "\n")
-    # With its default queue it spends its time on warnings. Its idle time costs next to nothing.
-    cost = execute([str(program), "-nodes", str(nodes - switches), "-tm", "matrix.txt", "-strat",
-                    "ecmp_host", "-paths", "1", "-mtu", "1000", "-q", "1000", "-end", "5000"],
-                   folder)
+    # Its idle time costs next to nothing.
+    cost = execute([str(program), "-nodes", str(nodes - switches), "-tm", "matrix.txt", "-end",
+                    "5000", *options], folder)
     check_finished(program, (folder / "output.txt").read_text().count(" finished at "), folder)
     return cost
 
 
-PEERS = {"hpcc": run_hpcc, "htsim": run_htsim, "stock": run_stock}
+def run_htsim(program: Path, folder: Path) -> Cost:
+    # With its default queue it spends its time on warnings.
+    return execute_htsim(program, folder, "-strat", "ecmp_host", "-paths", "1", "-mtu", "1000",
+                         "-q", "1000")
+
+
+def run_htsim_uec(program: Path, folder: Path) -> Cost:
+    return execute_htsim(program, folder, "-mtu", "1064", "-linkspeed", "100000", "-sender_cc_only")
+
+
+PEERS = {"hpcc": run_hpcc, "htsim": run_htsim, "htsim_uec": run_htsim_uec, "stock": run_stock}
