@@ -22,6 +22,7 @@ class Crossing
   public:
     explicit Crossing(uint32_t seed)
         : m_seed(seed),
+          m_isUet(seed % 3 == 0),
           m_random(seed)
     {
     }
@@ -29,17 +30,24 @@ class Crossing
     Scenario Make(Engine engine, const std::string& fidelity = "packet")
     {
         const std::string transport =
-            fidelity == "packet"
+            m_isUet ? "uet"
+            : fidelity == "packet"
                 ? Pick({"rocev2", "rocev2", "rocev2", "infiniband", "iwarp", "tcp"})
                 : Pick({"rocev2", "infiniband"});
         m_isIdeal = fidelity == "flow";
         overIp = transport == "iwarp" || transport == "tcp";
-        const std::string flowControl = Pick({"pfc", "pfc", "credit", "none"});
-        lossless = flowControl != "none" && !overIp;
+        const std::string flowControl = m_isUet ? Pick({"none", "none", "none", "pfc"})
+                                                : Pick({"pfc", "pfc", "credit", "none"});
+        lossless = flowControl != "none" && !overIp && !m_isUet;
         const std::string jobControl =
             overIp ? "none"
                    : Pick({"none", "jafc", "static-priority", m_isIdeal ? "none" : "mltcp"});
-        const char* control = jobControl == "mltcp"
+        const char* control = m_isUet ? Pick({"nscc",
+                                              "nscc",
+                                              jobControl == "mltcp" ? "nscc" : "rccc",
+                                              "nscc+rccc",
+                                              "dcqcn"})
+                              : jobControl == "mltcp"
                                   ? "dcqcn"
                                   : Pick({"dcqcn", "dbcc", "hpcc", "powertcp", "swift", "none"});
         const char* balancer = m_isIdeal ? Pick({"ecmp", "spray", "adaptive"})
@@ -62,16 +70,18 @@ class Crossing
                           jobControl,
                           control);
         Scenario scenario =
-            Prepare(Star(HOSTS) + work + mechanisms + Fill(R"("fidelity": "%",)", fidelity) +
+            Prepare(Star(HOSTS) + work + mechanisms + DrawUetKeys(balancer) +
+                        Fill(R"("fidelity": "%",)", fidelity) +
                         Fill(
                             R"("seed": %, "transport": "%", "loadBalancing": "%", "mtu": %,
-                "attributes": {"ns3::rdma::FaultInjector::RerouteDelay": "%", "ns3::rdma::Nic::Latency": "%", "ns3::rdma::Nic::LosslessAckTimeout": %})",
+                "attributes": {"ns3::rdma::FaultInjector::RerouteDelay": "%", "ns3::rdma::Nic::Latency": "%", "ns3::rdma::Link::Retry": %, "ns3::rdma::Nic::LosslessAckTimeout": %})",
                             m_seed,
                             transport,
                             balancer,
                             mtu,
                             rerouteDelay,
                             latency,
+                            m_seed % 5 == 0 ? "true" : "false",
                             overIp ? "null" : R"("4ms")"),
                     engine);
         scenario.topology = MakeTopology();
@@ -99,6 +109,21 @@ class Crossing
     T Pick(std::initializer_list<T> choices)
     {
         return *(choices.begin() + Draw(choices.size()));
+    }
+
+    std::string DrawUetKeys(const std::string& balancer)
+    {
+        if (!m_isUet)
+        {
+            return "";
+        }
+        const char* trims = Pick({"true", "true", "false"});
+        const bool isOrdered = balancer == "ecmp" && Draw(3) == 0;
+        return Fill(R"("trimming": %, "lossRecovery": "%", "pathSelection": "%",)",
+                    trims,
+                    isOrdered ? "rod" : "rud",
+                    isOrdered ? "single"
+                              : Pick({"single", "oblivious", "bitmap", "reps", "mixed"}));
     }
 
     std::string MakeWork()
@@ -219,13 +244,14 @@ class Crossing
     }
 
     uint32_t m_seed;
+    bool m_isUet;
     std::mt19937 m_random;
     bool m_isIdeal{false}; ///< It draws only what the fidelity flow can model.
 };
 
 RDMA_TEST(EveryByteArrivesOnceNoFigureIsImpossibleAndTheEnginesAgree)
 {
-    for (uint32_t seed = 1; seed <= CountSeeds(80); ++seed)
+    for (uint32_t seed = 1; seed <= CountSeeds(105); ++seed)
     {
         std::vector<std::string> printed;
         for (const Engine engine :
@@ -274,7 +300,7 @@ RDMA_TEST(EveryByteArrivesOnceNoFigureIsImpossibleAndTheEnginesAgree)
 
 RDMA_TEST(TheFastFidelitiesKeepThoseRules)
 {
-    for (uint32_t seed = 1; seed <= 2 * CountSeeds(80); ++seed)
+    for (uint32_t seed = 1; seed <= 2 * CountSeeds(105); ++seed)
     {
         std::vector<std::string> printed;
         for (const Engine engine : {Engine::BATCHED, Engine::DEFAULT})

@@ -144,6 +144,10 @@ PrintResultTable(std::ostream& out, const RunResults& results)
                 Concat(totals.pauses),
                 Concat(totals.ecnMarks),
                 Concat(totals.maxQueueBytes)}});
+    if (totals.trims > 0)
+    {
+        out << "Switches trimmed " << totals.trims << " packets.\n";
+    }
 }
 
 std::string

@@ -13,7 +13,8 @@ namespace ns3::rdma
 void
 WritePortsCsv(std::ostream& out, const PortResults& ports)
 {
-    out << "node,port,peer,link_gbps,sent_bytes,utilisation,max_queue_bytes,paused_ns,tier\n";
+    out << "node,port,peer,link_gbps,sent_bytes,utilisation,max_queue_bytes,paused_ns,tier,"
+           "trimmed_packets\n";
     const PortTiers tiers(ports);
     for (const PortResult& port : ports.totals)
     {
@@ -28,7 +29,8 @@ WritePortsCsv(std::ostream& out, const PortResults& ports)
                      FormatFixed(ports.GetUtilisation(port), 6),
                      port.peakQueueBytes,
                      FormatNanoseconds(TimeStep(port.blockedTime)),
-                     PortTiers::GetName(tiers.GetTier(port)));
+                     PortTiers::GetName(tiers.GetTier(port)),
+                     port.trims);
         }
     }
 }
@@ -36,7 +38,8 @@ WritePortsCsv(std::ostream& out, const PortResults& ports)
 void
 WritePortSeriesCsv(std::ostream& out, const PortResults& ports)
 {
-    out << "node,port,peer,start_ns,end_ns,rate_gbps,queue_bytes,max_queue_bytes,paused_share\n";
+    out << "node,port,peer,start_ns,end_ns,rate_gbps,queue_bytes,max_queue_bytes,paused_share,"
+           "trimmed_packets\n";
     for (const PortSeries& series : ports.series)
     {
         const PortResult& port = ports.totals[series.port];
@@ -52,7 +55,8 @@ WritePortSeriesCsv(std::ostream& out, const PortResults& ports)
                      FormatFixed(sample.bitsPerSecond / 1e9, 6),
                      sample.queueBytes,
                      sample.peakQueueBytes,
-                     FormatFixed(sample.blockedShare, 6));
+                     FormatFixed(sample.blockedShare, 6),
+                     sample.trims);
         }
     }
 }

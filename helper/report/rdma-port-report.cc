@@ -43,7 +43,7 @@ ListHottestPorts(const PortResults& ports)
                                });
         chosen.insert(leaders.begin(), leaders.end());
     };
-    choose([](const PortResult& port) { return port.blockedTime; });
+    choose([](const PortResult& port) { return std::pair(port.blockedTime, port.trims); });
     choose([](const PortResult& port) { return port.peakQueueBytes; });
     choose([](const PortResult& port) { return port.sendingSeconds; });
 
@@ -58,7 +58,8 @@ ListHottestPorts(const PortResults& ports)
                         {"rate", port->bitsPerSecond},
                         {"utilisation", ports.GetUtilisation(*port)},
                         {"queue", port->peakQueueBytes},
-                        {"paused", ToSeconds(port->blockedTime)}});
+                        {"paused", ToSeconds(port->blockedTime)},
+                        {"trims", port->trims}});
     }
     return {{"rows", rows}, {"count", used.size()}, {"leaders", LEADERS}};
 }
@@ -80,6 +81,7 @@ DescribeSeries(const PortResults& ports, const PortSeries& series)
             time = ports.times[i];
             sum.bitsPerSecond += series.samples[i].bitsPerSecond * length;
             sum.blockedShare += series.samples[i].blockedShare * length;
+            sum.trims += series.samples[i].trims;
             sum.peakQueueBytes = std::max(sum.peakQueueBytes, series.samples[i].peakQueueBytes);
         }
         const auto length = static_cast<double>(time - start);
@@ -87,7 +89,8 @@ DescribeSeries(const PortResults& ports, const PortSeries& series)
                                      ToSeconds(time),
                                      sum.peakQueueBytes,
                                      sum.bitsPerSecond / length,
-                                     sum.blockedShare / length});
+                                     sum.blockedShare / length,
+                                     static_cast<double>(sum.trims) / ToSeconds(time - start)});
     }
     const PortResult& port = ports.totals[series.port];
     return {{"name",

@@ -82,7 +82,8 @@ SumUp(Port& port, Tick start, Tick end)
             port.GetCounters().sentBytes,
             port.GetCounters().peakQueueBytes,
             reading.blockedTime,
-            seconds + 8 * std::max(0.0, reading.sentBytes - bytesBefore) / lastRate};
+            seconds + 8 * std::max(0.0, reading.sentBytes - bytesBefore) / lastRate,
+            reading.trims};
 }
 
 } // namespace
@@ -117,7 +118,7 @@ PortSampler::GetTypeId()
                 MakeUintegerAccessor(&PortSampler::m_hottest),
                 MakeUintegerChecker<uint32_t>())
             .AddAttribute("MaxReadings",
-                          "With an Interval: the most samples of all ports together, at 32 bytes "
+                          "With an Interval: the most samples of all ports together, at 40 bytes "
                           "each. The interval doubles to stay within it.",
                           UintegerValue(20'000'000),
                           MakeUintegerAccessor(&PortSampler::m_maxReadings),
@@ -261,7 +262,8 @@ PortSampler::GatherTotals(Tick end) const
     return totals;
 }
 
-/// Takes in turn the port with the longest queue, the one paused longest, and the busiest.
+/// Takes in turn the port with the longest queue, the one that paused or trimmed most, and the
+/// busiest.
 std::vector<uint32_t>
 PortSampler::ChooseSeries(const std::vector<PortResult>& totals) const
 {
@@ -289,8 +291,9 @@ PortSampler::ChooseSeries(const std::vector<PortResult>& totals) const
     };
     const std::vector<uint32_t> byQueue =
         rank([](const PortResult& port) { return std::pair(port.peakQueueBytes, port.sentBytes); });
-    const std::vector<uint32_t> byPause = rank(
-        [](const PortResult& port) { return std::pair(port.blockedTime, port.peakQueueBytes); });
+    const std::vector<uint32_t> byPause = rank([](const PortResult& port) {
+        return std::tuple(port.blockedTime, port.trims, port.peakQueueBytes);
+    });
     const std::vector<uint32_t> byUse =
         rank([](const PortResult& port) { return port.sendingSeconds; });
 
@@ -324,7 +327,8 @@ PortSampler::GetSamples(uint32_t port, const PortResults& results) const
                            static_cast<double>(reading.blockedTime - before.blockedTime) /
                                static_cast<double>(length),
                            reading.queueBytes,
-                           reading.peakQueueBytes});
+                           reading.peakQueueBytes,
+                           reading.trims - before.trims});
         before = reading;
     }
     return Processes::Gather(samples);

@@ -37,6 +37,7 @@ struct PortResult
     uint64_t peakQueueBytes;
     Tick blockedTime; ///< While PFC or a lack of credits held back any priority.
     double sendingSeconds;
+    uint64_t trims{0}; ///< Of packets that were to leave here.
 
     bool WasUsed() const
     {
@@ -51,6 +52,7 @@ struct PortSample
     double blockedShare;
     uint64_t queueBytes; ///< At its end.
     uint64_t peakQueueBytes;
+    uint64_t trims{0};
 };
 
 /// One port over time.

@@ -151,6 +151,7 @@ ListMetrics(const RunResults& results)
          3,
          mfus.empty() ? std::nullopt : std::optional(tokens)},
         {"mfu", "MFU (%)", 100, 6, GetMean(mfus)},
+        ofPackets(count("trimmed_packets", "Trimmed packets", totals.trims)),
     };
 }
 

@@ -16,7 +16,7 @@
 #include "ns3/rdma-wire-sizes.h"
 #include "ns3/rng-seed-manager.h"
 
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 
 namespace ns3::rdma
 {
@@ -40,6 +40,47 @@ GetShorthands(bool isUet = false)
     return {{"mtu", "ns3::rdma::Port::Mtu", 4096},
             {"ackEvery", "ns3::rdma::Nic::AckEvery", isUet ? 4 : 8},
             {"lossRate", "ns3::rdma::Link::LossRate", 0}};
+}
+
+/// @return The overrides with each "[a,b]=[1,2]" as two.
+ScenarioOverrides
+SplitTuples(ScenarioOverrides overrides)
+{
+    const auto split = [](const std::string& text) {
+        std::vector<std::string> parts{text};
+        if (boost::starts_with(text, "[") && boost::ends_with(text, "]"))
+        {
+            boost::split(parts, text.substr(1, text.size() - 2), boost::is_any_of(","));
+        }
+        std::for_each(parts.begin(), parts.end(), [](std::string& part) { boost::trim(part); });
+        return parts;
+    };
+    for (const auto& [key, text] : std::exchange(overrides.keys, {}))
+    {
+        const std::vector<std::string> keys = split(key);
+        const std::vector<std::string> values =
+            boost::starts_with(key, "[") ? split(text) : std::vector{text};
+        if (keys.size() != values.size())
+        {
+            throw SetupError(key,
+                             " needs ",
+                             keys.size(),
+                             " plain values in brackets, not ",
+                             QuoteInput(text));
+        }
+        for (std::size_t i = 0; i < keys.size(); ++i)
+        {
+            overrides.keys.emplace_back(keys[i], values[i]);
+        }
+    }
+    for (const std::string& key : std::exchange(overrides.swept, {}))
+    {
+        for (const std::string& part : split(key))
+        {
+            overrides.swept.insert(overrides.swept.end(), part);
+        }
+    }
+    return overrides;
 }
 
 void
@@ -185,16 +226,17 @@ ReadPaths(const JsonField& root, Scenario& scenario)
                                         isUet      ? "rud"
                                         : reorders ? "out-of-order"
                                                    : "go-back-n");
-    scenario.network.SetLossRecovery(ReadPlugIn(recovery,
-                                                {{"go-back-n", "ns3::rdma::GoBackN"},
-                                                 {"go-back-0", "ns3::rdma::GoBackZero"},
-                                                 {"selective", "ns3::rdma::SelectiveRepeat"},
-                                                 {"out-of-order", "ns3::rdma::OutOfOrderPlacement"},
-                                                 {"rud", "ns3::rdma::UnorderedDelivery"},
-                                                 {"rod", "ns3::rdma::OrderedDelivery"}},
-                                                LossRecovery::GetTypeId()));
+    scenario.network.SetLossRecovery(ReadPlugIn(
+        recovery,
+        {{"go-back-n", "ns3::rdma::GoBackN"},
+         {"go-back-0", "ns3::rdma::GoBackZero"},
+         {"selective", sprays ? "ns3::rdma::OutOfOrderPlacement" : "ns3::rdma::SelectiveRepeat"},
+         {"out-of-order", "ns3::rdma::OutOfOrderPlacement"},
+         {"rud", "ns3::rdma::UnorderedDelivery"},
+         {"rod", "ns3::rdma::OrderedDelivery"}},
+        LossRecovery::GetTypeId()));
     if (reorders && (boost::starts_with(recovery.AsText(), "go-back-") ||
-                     recovery.AsText() == "selective" || recovery.AsText() == "rod"))
+                     (recovery.AsText() == "selective" && !sprays) || recovery.AsText() == "rod"))
     {
         scenario.warnings.push_back(Concat(sprays            ? "this pathSelection"
                                            : programReorders ? "a program"
@@ -222,8 +264,12 @@ ReadPlugIns(const JsonField& root, Scenario& scenario)
     {
         network.SetPortAttribute("UltraEthernet", BooleanValue(true));
     }
-    if (isUet && root.Get("trimming", true).AsBoolean())
+    if ((isUet || root.Find("trimming")) && root.Get("trimming", true).AsBoolean())
     {
+        if (!isUet)
+        {
+            root.Get("trimming").Refuse("only the transport uet answers a trimmed packet");
+        }
         network.AddSwitchProgram("ns3::rdma::Trimmer");
     }
     scenario.jobControl = ReadPlugIn(root.Get("jobControl", "none"),
@@ -491,9 +537,10 @@ ReadScenario(const std::string& text,
                                : changed ? " with the command line"
                                          : "";
     return JsonField(document, name + origin).Within([&] {
-        ApplyOverrides(document, overrides);
+        const ScenarioOverrides plain = SplitTuples(overrides);
+        ApplyOverrides(document, plain);
         ReadCalibration(document, folder);
-        return ReadDocument(document, folder, overrides);
+        return ReadDocument(document, folder, plain);
     });
 }
 

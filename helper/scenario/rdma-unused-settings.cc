@@ -100,6 +100,13 @@ FindKeysOfVerbs(const JsonField& root, const Scenario& scenario, const WorkKinds
                 "ns3::TcpL4Protocol::RecoveryType"),
          is("lossRecovery", "go-back-n") || is("lossRecovery", "out-of-order")}};
 
+    if (root.Find("pathSelection"))
+    {
+        unused.push_back({"pathSelection",
+                          Concat(ONLY_TCP, "whose paths follow loadBalancing"),
+                          is("pathSelection", "single") || scenario.transport == "uet"});
+    }
+
     std::string control = getAttribute("ns3::rdma::StreamTransport::CongestionControl");
     control = control.empty() ? getAttribute("ns3::TcpL4Protocol::SocketType") : control;
     if ((is("congestionControl", "dctcp") ||
@@ -205,6 +212,16 @@ ExplainAttributeOfTcp(const std::string& name, const JsonField& attributes, cons
     return "";
 }
 
+/// @return Why an attribute is of no use to the chosen loss recovery, or else an empty string.
+std::string
+ExplainAttributeOfRecovery(const std::string& name, const JsonField& root)
+{
+    const std::string recovery = root.Get("lossRecovery").AsText();
+    return name == "ns3::rdma::Nic::LossyAckTimeout" && (recovery == "rud" || recovery == "rod")
+               ? Concat(recovery, " takes ns3::rdma::UnorderedDelivery::Timeout in its place")
+               : "";
+}
+
 /// @return Why an attribute of the fast fidelities is of no use, or else an empty string.
 std::string
 ExplainAttributeOfFidelity(const std::string& name, const JsonField& attributes, Fidelity fidelity)
@@ -237,7 +254,7 @@ FindUnused(const JsonField& root, const Scenario& scenario)
     }
     if (!work.verbsJob && !scenario.jobControl.empty())
     {
-        unused.push_back({"jobControl", "it needs a job over rocev2 or infiniband"});
+        unused.push_back({"jobControl", "it needs a job over rocev2, infiniband or uet"});
     }
     const JsonField attributes = root.Get("attributes");
     std::set<std::string> seen;
@@ -251,7 +268,8 @@ FindUnused(const JsonField& root, const Scenario& scenario)
         const std::string cause =
             ExplainAttributeOfTcp(setting.name, attributes, work) +
             ExplainAttributeOfFidelity(setting.name, attributes, scenario.fidelity) +
-            (work.verbs ? "" : ExplainAttributeOfVerbs(setting.name));
+            (work.verbs ? ExplainAttributeOfRecovery(setting.name, root)
+                        : ExplainAttributeOfVerbs(setting.name));
         if (!cause.empty())
         {
             unused.push_back({setting.name, cause});
@@ -302,6 +320,10 @@ UnusedSettings::UnusedSettings(json::value& document, const ScenarioOverrides& o
     }
     m_wasSaved = root.Find("formatVersion") && root.Find("bufferPolicy") && root.Find("runAlone");
     m_hasAllKeys = m_givenKeys.size() == MECHANISM_KEYS.size();
+    if (root.Find("pathSelection"))
+    {
+        m_givenKeys.insert("pathSelection");
+    }
 }
 
 bool

@@ -101,7 +101,7 @@ FederatedHelper::FederatedHelper(Federation federation)
         job.hasArbiter && transport != VerbsTransport::GetTypeId())
     {
         throw SetupError(
-            "the arbiter limits queue pairs, so it needs RDMA over rocev2 or infiniband");
+            "the arbiter limits queue pairs, so it needs RDMA over rocev2, infiniband or uet");
     }
 }
 

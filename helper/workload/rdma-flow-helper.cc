@@ -42,7 +42,7 @@ CheckFlowRate(const Flow& flow)
     if (flow.rate.GetBitRate() > 0 &&
         (flow.verb == Opcode::READ || flow.transport != VerbsTransport::GetTypeId()))
     {
-        throw SetupError("only a write or a send over rocev2 or infiniband can have a rate");
+        throw SetupError("only a write or a send over rocev2, infiniband or uet can have a rate");
     }
 }
 

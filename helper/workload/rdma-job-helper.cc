@@ -300,7 +300,7 @@ JobHelper::CheckNics(const JobPlan& plan, const NodeContainer& hosts) const
             throw SetupError("its ranks use ",
                              nics,
                              " NICs, so each needs so many hosts, or a host with so many ports "
-                             "over rocev2 or infiniband");
+                             "over rocev2, infiniband or uet");
         }
     }
 }

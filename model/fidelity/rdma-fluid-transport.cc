@@ -50,7 +50,7 @@ FluidTransport::CheckCompany(const TypeId& other) const
                      ToString(m_coordinator->GetFidelity()),
                      " cannot model ",
                      other.GetName(),
-                     ", but only rocev2 and infiniband; use packet");
+                     ", but only rocev2, infiniband and uet; use packet");
 }
 
 uint32_t

@@ -86,7 +86,7 @@ SwitchCollective::FindObstacle(const Call& call, const Group& group) const
     }
     if (Uses(RAIL_SUM, call, group) && !group.GetCosts().reducesInNetwork)
     {
-        return "it needs hosts with one port, and the transport rocev2 or infiniband";
+        return "it needs hosts with one port, and the transport rocev2, infiniband or uet";
     }
     return "";
 }

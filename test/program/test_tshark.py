@@ -81,6 +81,12 @@ class Tshark(ProgramTest):
                              "tcp.len")
         self.assertEqual(max(int(frame[0] or 0) for frame in frames), 4096 - 4 - 40)
 
+    def test_uet(self):
+        frames = self.decode(["--set=transport=uet"], "udp.dstport", "frame.len", "udp.payload")
+        self.assertEqual({port for port, _, _ in frames}, {"4793"})
+        self.assertEqual(max(int(length) for _, length, _ in frames), 4096 + 122 - 24)
+        self.assertLessEqual({2, 8}, {int(payload[:2], 16) >> 3 for _, _, payload in frames})
+
     def test_tcp(self):
         frames = self.decode(["--set=transport=iwarp"], "tcp.len")
         self.assertEqual(max(int(frame[0]) for frame in frames), 4096 + 20)

@@ -13,14 +13,15 @@ function showPorts({rows, count, leaders}) {
         rows.length < count &&
         `Only ${rows.length} of the ${formatNumber(count)} ports that were used are shown: ` +
             `the top ${leaders} by utilisation, by queue and by time paused. ports.csv has all.`);
+    const ifTrims = cell => rows.some(port => port.trims > 0) ? [cell] : [];
     const toRow = port =>
         [`${port.node} to ${port.peer}`, port.port, port.tier, port.rate / 1e9,
-         port.utilisation * 100, port.queue / 1e3, port.paused * 1e6];
+         port.utilisation * 100, port.queue / 1e3, port.paused * 1e6, ...ifTrims(port.trims)];
     addTable(
         'Ports',
         [
             'Link', 'Port', 'Tier', 'Rate (Gb/s)', 'Utilisation (%)', 'Longest queue (kB)',
-            'Paused (µs)'
+            'Paused (µs)', ...ifTrims('Trimmed')
         ],
         rows.map(toRow), rows.some(port => port.paused > 0) ? 'Paused (µs)' : 'Utilisation (%)');
 }
@@ -66,6 +67,9 @@ function showSeries({series, merged, hottest}, clock) {
     plot('Queue length', 'Queue (kB)', 2, 1e-3, ' kB');
     plot('Sending rate', 'Rate (Gb/s)', 3, 1e-9, ' Gb/s');
     plot('Time paused', 'Paused (% of time)', 4, 100, '%');
+    if (hottest.rows.some(port => port.trims > 0)) {
+        plot('Trimming', 'Trimmed (packets per ms)', 5, 1e-3, ' per ms');
+    }
 }
 
 function showNetwork(clock) {
