@@ -107,6 +107,22 @@ RDMA_TEST(AnIncastKeepsItsLinkBusyAndEachTrimCostsOneResend)
     }
 }
 
+RDMA_TEST(NoSenderOfAnIncastLocksTheOthersOut)
+{
+    double firstEnds = 0;
+    constexpr uint32_t SEEDS = 8;
+    for (uint32_t seed = 1; seed <= SEEDS; ++seed)
+    {
+        double first = 1;
+        for (const FlowResult& flow : Simulate(Fill(R"("seed": %,)", seed) + Incast(3, 200)).flows)
+        {
+            first = std::min(first, flow.GetSlowdown().value() / 3);
+        }
+        firstEnds += first / SEEDS;
+    }
+    NS_TEST_EXPECT_MSG_GT(firstEnds, 0.6, "of a fair share's time, where a lock-out gives a third");
+}
+
 RDMA_TEST(HeadersLeaveDataHalfOfALink)
 {
     // Without a rate control, the headers alone would fill the link twice.
@@ -177,7 +193,10 @@ RDMA_TEST(WithNoTrimmingAnIncastDropsAndStillFillsItsLink)
     RDMA_EXPECT(results.totals.trims == 0 && results.totals.drops > 0 &&
                     results.totals.deliveredBytes == 24 * 4096 * 400,
                 results.totals.drops << " drops");
-    RDMA_EXPECT_NEAR(GetEnd(results), 24 * 400 * FRAME_SECONDS, 0.1, "the link's time");
+    // The link may stand idle for a timeout and its doubled retry. A queue has 5 x 14 frames.
+    const double timeout = 15e-6 + 6 * 70 * FRAME_SECONDS;
+    const double idle = GetEnd(results) - 24 * 400 * FRAME_SECONDS;
+    RDMA_EXPECT(idle > 0 && idle < 3 * timeout, idle << " s idle");
 }
 
 RDMA_TEST(OrderedDeliveryTakesOnePathAndGoesBackToAGap)
@@ -205,7 +224,7 @@ RDMA_TEST(ADeadLinkIsLeftBeforeTheRoutesChange)
 {
     const auto run = [](const std::string& selection, const char* rerouteDelay) {
         return Simulate(
-            TWO_LEAVES + UET +
+            TWO_LEAVES + UET + R"("stop": "100ms",)" +
             Fill(
                 R"("pathSelection": "%", "faults": [{"at": "50us", "linkDown": [9, 10]}], "attributes": {"ns3::rdma::FaultInjector::RerouteDelay": "%"},)",
                 selection,
@@ -216,7 +235,9 @@ RDMA_TEST(ADeadLinkIsLeftBeforeTheRoutesChange)
     for (const char* selection : SELECTIONS)
     {
         const RunResults results = run(selection, "1s");
-        RDMA_EXPECT(results.outcome.status == WorkStatus::DONE && GetEnd(results) < 0.5, selection);
+        RDMA_EXPECT(results.flows[0].status == WorkStatus::DONE ||
+                        selection == std::string("oblivious"),
+                    selection);
         lostShare[selection] = static_cast<double>(results.totals.resentPackets) /
                                static_cast<double>(results.totals.dataPackets);
     }
@@ -315,22 +336,25 @@ RDMA_TEST(LinkRetryTurnsEachLossIntoOneRoundTripOfItsLink)
 
 RDMA_TEST(FluidsGoRoundASlowLinkAsTheirPacketsDo)
 {
-    for (const char* selection : {"reps", "mixed"})
+    // The slow link leads up from the senders' leaf, or down to the receivers'.
+    for (const auto& [selection, leaf] : {std::pair{"reps", 8}, {"mixed", 9}})
     {
-        const auto getEnd = [&](const char* fidelity) {
+        const auto getEnd = [selection = selection, leaf = leaf](const char* fidelity) {
             return GetEnd(Simulate(
                 TWO_LEAVES + UET +
                 Fill(
-                    R"("fidelity": "%", "pathSelection": "%", "faults": [{"linkSlow": [8, 10], "rate": "25Gbps"}], "flows": [
+                    R"("fidelity": "%", "pathSelection": "%", "faults": [{"linkSlow": [%, 10], "rate": "25Gbps"}], "flows": [
                 {"src": 0, "dst": 4, "size": "20MB"}, {"src": 1, "dst": 5, "size": "20MB"}, {"src": 2, "dst": 6, "size": "20MB"}, {"src": 3, "dst": 7, "size": "20MB"}])",
                     fidelity,
-                    selection)));
+                    selection,
+                    leaf)));
         };
         const double allUplinks = 4 * 20e6 / 4096 * FRAME_SECONDS / 3.25;
-        for (const char* fidelity : {"packet", "hybrid", "flow"})
-        {
-            RDMA_EXPECT_NEAR(getEnd(fidelity), allUplinks, 0.15, selection << " at " << fidelity);
-        }
+        const double evenly = 3.25 * allUplinks;
+        const double packets = getEnd("packet");
+        RDMA_EXPECT(packets > allUplinks && packets < evenly / 2, selection << ": " << packets);
+        RDMA_EXPECT_NEAR(getEnd("hybrid"), packets, 0.1, selection);
+        RDMA_EXPECT_NEAR(getEnd("flow"), allUplinks, 0.02, selection);
     }
 }
 

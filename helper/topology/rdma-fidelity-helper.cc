@@ -14,6 +14,7 @@
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
+#include "ns3/rdma-uet-queues.h"
 
 namespace ns3::rdma
 {
@@ -71,6 +72,7 @@ CheckFluidsSuffice(const Fabric& fabric)
         }
         if (const EgressScheduler& scheduler = port->GetScheduler();
             typeid(scheduler) != typeid(EtsScheduler) &&
+            typeid(scheduler) != typeid(HeaderShareScheduler) &&
             typeid(scheduler) != typeid(StrictPriorityScheduler))
         {
             RefuseInFlow(scheduler);

@@ -129,6 +129,16 @@ class RingBuffer
         return item;
     }
 
+    /// Removes the last of several items. @return It.
+    T PopBack()
+    {
+        T* last = &(*this)[--m_size];
+        T item = std::move(*last);
+        std::destroy_at(last);
+        m_back = last;
+        return item;
+    }
+
     /// Gives back the memory of a buffer that is empty.
     void Trim()
     {

@@ -38,9 +38,38 @@ GetStrictPriorities(const EgressScheduler& scheduler)
     return mask.Get();
 }
 
+/// @return The rate of the narrowest link between switches from a port on, as a mean over paths.
+double
+GetWidth(const Port& port, uint32_t destination, std::map<const Switch*, double>& known)
+{
+    const auto* device = dynamic_cast<const Switch*>(port.GetPeer().GetOwner());
+    if (device == nullptr)
+    {
+        return INFINITY;
+    }
+    // The first value ends a loop in routes that are being repaired.
+    const auto [entry, isNew] = known.try_emplace(device, 1);
+    if (isNew)
+    {
+        const std::vector<uint32_t> ports = device->GetRoutes().Peek(destination);
+        double mean = 0;
+        for (const uint32_t index : ports)
+        {
+            mean += GetWidth(*device->GetPorts()[index], destination, known) /
+                    static_cast<double>(ports.size());
+        }
+        entry->second = std::max(1.0, mean);
+    }
+    return std::min(static_cast<double>(port.GetBitRate()), entry->second);
+}
+
 /// @return The ports by which a switch sends a connection's data on, with their shares of it.
 std::vector<std::pair<const Port*, double>>
-ListNextHops(const Switch& device, const Frame& frame, bool splits, Trail& trail)
+ListNextHops(const Switch& device,
+             const Frame& frame,
+             bool splits,
+             std::map<const Switch*, double>* widths,
+             Trail& trail)
 {
     const std::vector<uint32_t> ports = device.GetRoutes().Peek(frame.destination);
     const LoadBalancer& balancer = device.GetLoadBalancer();
@@ -61,8 +90,12 @@ ListNextHops(const Switch& device, const Frame& frame, bool splits, Trail& trail
     for (const uint32_t index : ports)
     {
         const Port* port = PeekPointer(device.GetPorts()[index]);
-        sum += hops.emplace_back(port, followsRates ? static_cast<double>(port->GetBitRate()) : 1)
-                   .second;
+        const auto rate = static_cast<double>(port->GetBitRate());
+        const double weight = followsRates ? rate
+                              : widths != nullptr && !SpreadsEvenly(balancer)
+                                  ? std::min(rate, GetWidth(*port, frame.destination, *widths))
+                                  : 1;
+        sum += hops.emplace_back(port, weight).second;
     }
     for (auto& hop : hops)
     {
@@ -195,7 +228,11 @@ FluidFabric::ChoosePort(const Nic& nic, uint32_t destination, uint32_t number, b
 }
 
 FluidFabric::Front
-FluidFabric::Cross(const Front& front, const Frame& frame, bool splits, Trail& trail)
+FluidFabric::Cross(const Front& front,
+                   const Frame& frame,
+                   bool splits,
+                   Widths* widths,
+                   Trail& trail)
 {
     std::map<uint32_t, std::pair<const Switch*, double>> reached; // By node, for a fixed order.
     for (const auto& [port, share] : front)
@@ -224,7 +261,8 @@ FluidFabric::Cross(const Front& front, const Frame& frame, bool splits, Trail& t
             programs.begin(),
             programs.end() - 1,
             [](const Ptr<SwitchProgram>& program) { return program->SplitsConnections(); });
-        for (const auto& [port, part] : ListNextHops(*device, frame, splits || steers, trail))
+        for (const auto& [port, part] :
+             ListNextHops(*device, frame, splits || steers, widths, trail))
         {
             next.emplace_back(port, share * part);
         }
@@ -248,6 +286,7 @@ FluidFabric::FindTrail(const Nic& nic, const FrameFields& header, uint32_t numbe
     trail.mtu = first.GetMtu();
     trail.topRate = GetCapacity(Find(first));
     bool splits = false;
+    bool learns = false;
     if (!chooser.IsNvLink(first))
     {
         trail.sender = &nic.GetCore();
@@ -255,13 +294,15 @@ FluidFabric::FindTrail(const Nic& nic, const FrameFields& header, uint32_t numbe
         trail.receiverLatency =
             NodeList::GetNode(header.destination)->GetObject<Nic>()->GetLatency().GetTimeStep();
         splits = nic.GetPrograms().Any(&NodeProgram::SplitsConnections);
+        learns = nic.GetPrograms().Any(&NodeProgram::AvoidsSlowPaths);
     }
     // Routes may loop while they are repaired.
     constexpr int MOST_LINKS = 255;
     Front front{{&first, 1}};
+    Widths widths;
     for (int links = 0; !front.empty() && links < MOST_LINKS; ++links)
     {
-        front = Cross(front, {header, {}}, splits, trail);
+        front = Cross(front, {header, {}}, splits, learns ? &widths : nullptr, trail);
     }
     trail.isBroken = trail.isBroken || !front.empty();
     return trail;

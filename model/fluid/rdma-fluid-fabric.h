@@ -20,6 +20,7 @@ class Link;
 class LoadBalancer;
 class Nic;
 class Port;
+class Switch;
 
 /// What fluids have put on a port's link.
 struct FluidTraffic
@@ -86,11 +87,13 @@ class FluidFabric
 
     /// Ports that a connection's data has reached, with its share at each.
     using Front = std::vector<std::pair<const Port*, double>>;
+    /// For a sender that avoids slow paths: how wide the way on from each switch is.
+    using Widths = std::map<const Switch*, double>;
 
     uint32_t Find(const Port& port);
     void Read(uint32_t link);
     const Port& ChoosePort(const Nic& nic, uint32_t destination, uint32_t number, bool isStripe);
-    Front Cross(const Front& front, const Frame& frame, bool splits, Trail& trail);
+    Front Cross(const Front& front, const Frame& frame, bool splits, Widths* widths, Trail& trail);
     void OnChange(const Link& link);
 
     std::function<void(const Link&)> m_onChange;

@@ -329,6 +329,22 @@ Port::EnqueueAnswer(Frame&& frame, uint64_t origin, Tick now)
     }
 }
 
+std::optional<WaitingFrame>
+Port::TakeLastLike(const Frame& frame, Tick now)
+{
+    Queue& queue = m_queues[frame.priority];
+    const uint32_t size = queue.frames.GetSize();
+    if (size < 2 || !queue.frames[size - 1].frame.IsData() ||
+        queue.frames[size - 1].frame.wireBytes != frame.wireBytes)
+    {
+        return std::nullopt;
+    }
+    TallyQueue(now);
+    queue.bytes -= frame.wireBytes;
+    m_totalQueueBytes -= frame.wireBytes;
+    return queue.frames.PopBack();
+}
+
 void
 Port::SetSourceReady(uint8_t priority, bool ready, Tick now)
 {

@@ -271,6 +271,9 @@ class Port : public PortDevice
     /// As Enqueue(), but ahead of the data that waits in its priority.
     void EnqueueAnswer(Frame&& frame, uint64_t origin, Tick now);
 
+    /// Takes back the last of several frames in a FIFO, if it is a packet of the same size as this.
+    std::optional<WaitingFrame> TakeLastLike(const Frame& frame, Tick now);
+
     /// Says whether the source has a frame of this priority.
     void SetSourceReady(uint8_t priority, bool ready, Tick now);
 

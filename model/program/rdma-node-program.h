@@ -50,6 +50,13 @@ class NodeProgram : public Object
         return SplitsConnections();
     }
 
+    /// @return Whether it learns which whole paths are slow and sends less by them, as fluids then
+    /// do.
+    virtual bool AvoidsSlowPaths() const
+    {
+        return false;
+    }
+
     /// Fixes the random streams. @return How many that took.
     virtual int64_t AssignStreams(int64_t /* stream */)
     {

@@ -42,6 +42,19 @@ class BufferPolicy : public Object
      * it, a lossless frame takes headroom and a lossy one is dropped.
      */
     virtual uint64_t GetLimit(const BufferRequest& request) const = 0;
+
+    /// Asked when a lossy packet finds no room. @return Whether the last one queued makes way for
+    /// it.
+    virtual bool DisplacesLast()
+    {
+        return false;
+    }
+
+    /// Fixes the random streams. @return How many that took.
+    virtual int64_t AssignStreams(int64_t /* stream */)
+    {
+        return 0;
+    }
 };
 
 /**

@@ -88,7 +88,10 @@ Switch::Receive(Port& port, Frame& frame, Tick now)
     if (!m_buffer.Admit(frame, port.GetIndex(), *egress, frame.priority))
     {
         Passage passage(frame, &port, egress);
-        Forward(passage, now);
+        if (const std::optional<uint64_t> room = Overflow(passage, true, now))
+        {
+            passage.m_egress->Enqueue(std::move(frame), *room, now);
+        }
         return;
     }
     m_bufferTrace(m_buffer.GetUsedBytes());
@@ -172,7 +175,8 @@ Switch::CheckDeparture(const Frame& frame, const Port& egress) const
 void
 Switch::Forward(Passage& passage, Tick now)
 {
-    if (const std::optional<uint64_t> room = GoesOn(passage) ? Admit(passage, now) : std::nullopt)
+    if (const std::optional<uint64_t> room =
+            GoesOn(passage) ? Admit(passage, true, now) : std::nullopt)
     {
         passage.m_egress->Enqueue(std::move(passage.frame), *room, now);
     }
@@ -180,7 +184,7 @@ Switch::Forward(Passage& passage, Tick now)
 
 /// @return The frame's room, or nothing if it has ended.
 std::optional<uint64_t>
-Switch::Admit(Passage& passage, Tick now)
+Switch::Admit(Passage& passage, bool mayDisplace, Tick now)
 {
     passage.m_mayBeHeld = false;
     passage.m_egress = passage.m_egress != nullptr ? passage.m_egress : Route(passage.frame);
@@ -188,11 +192,50 @@ Switch::Admit(Passage& passage, Tick now)
     {
         return std::nullopt;
     }
-    std::optional<uint64_t> room = TryToAdmit(passage, now);
-    if (room)
+    const std::optional<uint64_t> room = TryToAdmit(passage, now);
+    return room ? room : Overflow(passage, mayDisplace, now);
+}
+
+/// Queues a passage's packet in place of the last one, which the passage then carries on with.
+void
+Switch::Displace(Passage& passage, Tick now)
+{
+    Port& egress = *passage.m_egress;
+    std::optional<WaitingFrame> last = egress.TakeLastLike(passage.frame, now);
+    if (!last)
     {
-        return room;
+        return;
     }
+    if (last->origin == Room::NONE)
+    {
+        egress.Store(std::move(last->frame), last->origin, now);
+        return;
+    }
+    const Room charged = Room::Unpack(last->origin, last->frame);
+    Free(last->frame, last->origin, egress, now);
+    if (const std::optional<uint64_t> room = TryToAdmit(passage, now))
+    {
+        egress.Store(std::move(passage.frame), *room, now);
+    }
+    else
+    {
+        Drop(passage.frame, DropReason::BUFFER_FULL);
+    }
+    passage.frame = std::move(last->frame);
+    passage.m_ingress = PeekPointer(m_ports[charged.ingress]);
+    passage.m_arrivedBytes = charged.bytes;
+    passage.m_arrivedPriority = charged.priority;
+    passage.m_wasTrimmed = passage.frame.trimmed;
+}
+
+std::optional<uint64_t>
+Switch::Overflow(Passage& passage, bool mayDisplace, Tick now)
+{
+    if (mayDisplace && passage.frame.IsData() && m_policy->DisplacesLast())
+    {
+        Displace(passage, now);
+    }
+    std::optional<uint64_t> room;
     m_programs.Run(SwitchProgram::ON_OVERFLOW, [&](SwitchProgram& program) {
         if (!room && passage.m_fate == Passage::Fate::GOES_ON)
         {
@@ -305,7 +348,7 @@ Switch::Hold(Passage& passage)
                          m_nodeId,
                          " holds a frame twice, or outside OnIngress()");
     }
-    const std::optional<uint64_t> room = Admit(passage, GetNowTicks());
+    const std::optional<uint64_t> room = Admit(passage, false, GetNowTicks());
     passage.Consume();
     return room ? std::optional(HeldFrame{std::move(passage.frame), passage.m_egress, *room})
                 : std::nullopt;

@@ -231,7 +231,8 @@ Switch::SetEgressMarker(const Ptr<EgressMarker>& marker)
 int64_t
 Switch::AssignStreams(int64_t stream)
 {
-    const int64_t used = m_marker->AssignStreams(stream);
+    int64_t used = m_marker->AssignStreams(stream);
+    used += m_policy->AssignStreams(stream + used);
     return used + m_programs.AssignStreams(stream + used);
 }
 

@@ -109,7 +109,9 @@ class Switch : public Object, public PortOwner, private SwitchProgram::Host
     bool GoesOn(const Passage& passage);
     void CountTrim(Passage& passage);
     void Forward(Passage& passage, Tick now);
-    std::optional<uint64_t> Admit(Passage& passage, Tick now);
+    std::optional<uint64_t> Admit(Passage& passage, bool mayDisplace, Tick now);
+    std::optional<uint64_t> Overflow(Passage& passage, bool mayDisplace, Tick now);
+    void Displace(Passage& passage, Tick now);
     std::optional<uint64_t> TryToAdmit(Passage& passage, Tick now);
     void Free(Frame& frame, uint64_t room, Port& egress, Tick now);
     bool RunEgress(Port& port, Frame& frame, uint64_t room, Tick now);

@@ -31,6 +31,12 @@ PathSelection::GetTypeId()
 }
 
 bool
+PathSelection::AvoidsSlowPaths() const
+{
+    return true;
+}
+
+bool
 PathSelection::SplitsConnections() const
 {
     return m_values > 1;
@@ -138,6 +144,12 @@ ObliviousPaths::GetTypeId()
                             .SetGroupName("GpuRdma")
                             .AddConstructor<ObliviousPaths>();
     return tid;
+}
+
+bool
+ObliviousPaths::AvoidsSlowPaths() const
+{
+    return false;
 }
 
 uint32_t

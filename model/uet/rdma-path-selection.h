@@ -23,6 +23,7 @@ class PathSelection : public EndpointProgram
     static TypeId GetTypeId();
 
     bool SplitsConnections() const override;
+    bool AvoidsSlowPaths() const override;
     int64_t AssignStreams(int64_t stream) override;
 
   protected:
@@ -79,6 +80,8 @@ class ObliviousPaths : public PathSelection
 {
   public:
     static TypeId GetTypeId();
+
+    bool AvoidsSlowPaths() const override;
 
   private:
     uint32_t Choose(Paths& paths, Tick now) override;

@@ -100,6 +100,20 @@ UetQueues::GetLimit(const BufferRequest& request) const
     return std::min<uint64_t>(ofPool, static_cast<int64_t>(bytes));
 }
 
+// Else a sender that is in step with the port would get every place that falls free.
+bool
+UetQueues::DisplacesLast()
+{
+    return m_random->GetValue() < 0.5;
+}
+
+int64_t
+UetQueues::AssignStreams(int64_t stream)
+{
+    m_random->SetStream(stream);
+    return 1;
+}
+
 NS_OBJECT_ENSURE_REGISTERED(UetMarker);
 
 TypeId

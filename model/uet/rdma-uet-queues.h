@@ -32,6 +32,8 @@ class UetQueues : public DynamicThreshold
 
     void Configure(const std::vector<Ptr<Port>>& ports) override;
     uint64_t GetLimit(const BufferRequest& request) const override;
+    bool DisplacesLast() override;
+    int64_t AssignStreams(int64_t stream) override;
 
   private:
     double m_bdps{0};
@@ -39,6 +41,7 @@ class UetQueues : public DynamicThreshold
     double m_bytesPerRate{0};
     double m_frameBytes{0};
     const std::vector<Ptr<Port>>* m_ports{nullptr};
+    Ptr<UniformRandomVariable> m_random{CreateObject<UniformRandomVariable>()};
 };
 
 /**
