@@ -25,6 +25,14 @@ class Sweep(ProgramTest):
                                  (self.folder / "lone" / name).read_bytes(), name)
             self.assertEqual(row["mean_fct_ns"], self.rows("flows.csv", "lone")[0]["fct_ns"])
 
+    def test_keys_in_brackets_change_together(self):
+        scenario = self.write(ONE_FLOW)
+        self.simulate(scenario, "--sweep=[transport,mtu]=[rocev2,1000],[uet,2000]")
+        rows = self.rows("sweep.csv")
+        self.assertEqual(len(rows), 2)
+        self.simulate(scenario, "--set=transport=uet", "--set=mtu=2000", "--out=lone")
+        self.assertEqual(rows[1]["mean_fct_ns"], self.rows("flows.csv", "lone")[0]["fct_ns"])
+
     def test_seeds_give_students_interval(self):
         self.simulate(self.write(LOSSY), "--sweep=seed=1..5", "--sweep=mtu=1000,2000")
         times = [float(row["mean_fct_ns"]) for row in self.rows("sweep.csv")

@@ -347,14 +347,37 @@ def published_runs(table: Path) -> Table:
     return split_table(subprocess.check_output([UTILS / "compare-training", table], text=True))
 
 
+def sweep_study(name: str, *sweeps: str) -> list[dict[str, str]]:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([SIM, f"--scenario={UTILS.parent}/examples/studies/{name}.json",
+                        *(f"--sweep={sweep}" for sweep in sweeps), f"--out={folder}", "--quiet"],
+                       check=True)
+        return list(csv.DictReader(Path(folder, "sweep.csv").read_text().splitlines()))
+
+
+def ultra_ethernet(cases: Path) -> Table:
+    return split_table(subprocess.check_output([UTILS / "compare-uet", cases], text=True))
+
+
+def transports() -> Table:
+    schemes = {"RoCE, DCQCN, ECMP": '["rocev2","dcqcn","ecmp"]',
+               "RoCE, DBCC, spraying": '["rocev2","dbcc","spray"]',
+               "InfiniBand, adaptive": '["infiniband","ib-cc","adaptive"]',
+               "Ultra Ethernet": '["uet","nscc","ecmp"]'}
+    rows = sweep_study(
+        "transports", "[transport,congestionControl,loadBalancing]=" + ",".join(schemes.values()),
+        '[jobs.0.training.model,jobs.0.training.expertParallel]=["llama3-8b",1],["mixtral-8x7b",8]',
+        'faults=[],[{"linkSlow":{"leaf":0,"uplink":0},"rate":"100Gbps"}]')
+    times = (f"{float(row['mean_iteration_ns']) / 1e6:,.0f}" for row in rows)
+    yield ["Iteration, ms", "Dense", "Dense, slow link", "Experts", "Experts, slow link"]
+    for name in schemes:
+        yield [name, *itertools.islice(times, 4)]
+
+
 def study() -> Table:
     schemes = list(itertools.product(("ecmp", "adaptive"), ("dcqcn", "dbcc")))
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([SIM, f"--scenario={UTILS.parent}/examples/studies/fabric.json",
-                        "--sweep=topology.uplinks=16,8,4", "--sweep=loadBalancing=ecmp,adaptive",
-                        "--sweep=congestionControl=dcqcn,dbcc", f"--out={folder}", "--quiet"],
-                       check=True)
-        rows = list(csv.DictReader(Path(folder, "sweep.csv").read_text().splitlines()))
+    rows = sweep_study("fabric", "topology.uplinks=16,8,4", "loadBalancing=ecmp,adaptive",
+                       "congestionControl=dcqcn,dbcc")
     cells = {(row["topology.uplinks"], row["loadBalancing"], row["congestionControl"]):
              f"{float(row['mean_iteration_ns']) / 1e9:.2f} s, {float(row['mfu']):.0%}"
              for row in rows}
@@ -378,4 +401,5 @@ QUICK: dict[str, Callable[[], Table]] = {
 SLOW: dict[str, Callable[[], Table]] = {
     "job-mix": job_mix, "gauntlet-rates": gauntlet_rates, "gauntlet-jobs": gauntlet_jobs,
     "fidelities": compare_fidelities, "fidelity-slowdowns": compare_slowdowns, "study": study,
-    "streams": streams.compare, "late-ranks": late_ranks.compare, "slow-gpu": late_ranks.train}
+    "streams": streams.compare, "late-ranks": late_ranks.compare, "slow-gpu": late_ranks.train,
+    "transports": transports}
