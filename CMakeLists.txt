@@ -64,15 +64,23 @@ if(Protobuf_FOUND AND Protobuf_PROTOC_EXECUTABLE)
                                                   COMPILE_OPTIONS -isystem${generated})
 endif()
 
+find_package(Threads REQUIRED)
+list(APPEND gpu_rdma_links Threads::Threads)
+option(GPU_RDMA_MPI "Let gpu-rdma run on several processes, if MPI is installed" ON)
+if(GPU_RDMA_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(GPU_RDMA_MPI AND MPI_CXX_FOUND)
+  list(APPEND gpu_rdma_links MPI::MPI_CXX)
+  set_source_files_properties(model/processes/rdma-processes.cc
+                              PROPERTIES COMPILE_DEFINITIONS GPU_RDMA_HAS_MPI)
+endif()
+
 include(utils/cmake/batches.cmake)
 if(NOT gpu_rdma_in_tree)
   include(utils/cmake/targets.cmake)
   return()
-endif()
-
-# Only an ns-3 tree can have MPI.
-if(ENABLE_MPI)
-  list(APPEND gpu_rdma_links ${libmpi} MPI::MPI_CXX)
 endif()
 
 build_lib(

@@ -7,6 +7,7 @@
 #include "ns3/rdma-path-walk.h"
 #include "ns3/rdma-pfc.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-threads.h"
 
 #include <iomanip>
 #include <map>
@@ -51,11 +52,14 @@ HpccOutput::HpccOutput(const Fabric& fabric, const std::vector<Flow>& flows, boo
                                port->GetIndex(),
                                static_cast<bool>(port->GetNode()->GetObject<Switch>()),
                                false};
+        const Threads::SafeSinks safe;
         port->TraceConnectWithoutContext(
             "Blocked",
             Callback<void, PriorityMask>([this, place](PriorityMask blocked) {
-                m_pauses.push_back(
-                    {GetNowTicks(), place.node, place.port, place.isSwitch, blocked != 0});
+                Threads::InOrder([this, place, blocked] {
+                    m_pauses.push_back(
+                        {GetNowTicks(), place.node, place.port, place.isSwitch, blocked != 0});
+                });
             }));
     }
 }

@@ -7,6 +7,7 @@
 #include "ns3/rdma-frame-header.h"
 #include "ns3/rdma-route-builder.h"
 #include "ns3/rdma-setup-error.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/trace-helper.h"
 
 #include <array>
@@ -56,11 +57,13 @@ CapturePcap(const Ptr<Node>& node, const std::string& path)
     const WireFormat format = ports.empty() ? ROCE_V2 : ports.front()->GetWire();
     file->Init(format.isInfiniBand ? LINK_TYPE_ERF : uint32_t{PcapHelper::DLT_EN10MB});
     const Callback<void, const Frame&> write([file, format](const Frame& frame) {
+        const Threads::Lock lock;
         if (const Ptr<Packet> packet = file->Fail() ? nullptr : ToPacket(frame, format))
         {
             file->Write(Simulator::Now(), format.isInfiniBand ? WrapInErf(packet) : packet);
         }
     });
+    const Threads::SafeSinks safe;
     for (const Ptr<Port>& port : ports)
     {
         port->TraceConnectWithoutContext("Tx", write);

@@ -5,6 +5,7 @@
 
 #include "ns3/command-line.h"
 #include "ns3/global-value.h"
+#include "ns3/rdma-batched-simulator-impl.h"
 #include "ns3/rdma-result-writers.h"
 #include "ns3/rdma-suggestion.h"
 #include "ns3/rdma-units.h"
@@ -15,6 +16,7 @@
 #include <cstdlib>
 #include <functional>
 #include <iostream>
+#include <thread>
 
 namespace ns3::rdma
 {
@@ -104,8 +106,14 @@ ListOptions(ProgramOptions& options)
          }},
         {"parallel",
          "How many runs of a sweep go at once",
-         "the number of cores",
+         "the cores, over the threads of each",
          [&](Text value) { options.parallel = ParseCount(value, 1, MAX_SWEEP_RUNS); }},
+        {"threads",
+         "How many threads one run takes; no result depends on it",
+         "1",
+         [&](Text value) {
+             options.threads = ParseCount(value, 1, BatchedSimulatorImpl::MAX_THREADS);
+         }},
         {"out", "The folder for results", options.out, [&](Text value) { options.out = value; }},
         {"engine",
          "batched, default for ns-3's own simulator, or mpi under mpirun",
@@ -272,6 +280,26 @@ InheritEnvironment(ProgramOptions& options)
 
 } // namespace
 
+std::size_t
+ProgramOptions::CountRunsAtOnce() const
+{
+    return parallel.value_or(
+        std::max(1U, std::thread::hardware_concurrency() / threads.value_or(1)));
+}
+
+bool
+AsksForMpi(const std::vector<std::string>& arguments)
+{
+    bool asks = false;
+    for (const std::string& argument : arguments)
+    {
+        const auto [name, value] =
+            SplitAssignment(boost::trim_left_copy_if(argument, boost::is_any_of("-")));
+        asks = boost::iequals(name, "engine") ? boost::iequals(value, "mpi") : asks;
+    }
+    return asks;
+}
+
 ProgramOptions
 ParseProgramOptions(const std::vector<std::string>& arguments)
 {
@@ -292,6 +320,10 @@ ParseProgramOptions(const std::vector<std::string>& arguments)
     if (options.scenario && options.hpccConfig)
     {
         throw SetupError("give --scenario or --hpccConfig, not both");
+    }
+    if (options.threads > 1U && options.engine == "default")
+    {
+        throw SetupError("--engine=default has one thread; --threads needs batched or mpi");
     }
     if (!options.sweep.empty() && options.engine == "mpi")
     {

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace ns3::rdma
@@ -25,12 +24,19 @@ struct ProgramOptions
     ScenarioOverrides overrides;
     std::string out{"results"};
     std::string engine{"batched"};
+    std::optional<uint32_t> threads; ///< Of each process.
+
     std::vector<uint32_t> pcapNodes;
     bool quiet{false};
     std::vector<SweepAxis> sweep;
-    std::size_t parallel{
-        std::max(1U, std::thread::hardware_concurrency())}; ///< Runs of a sweep at once.
+    std::optional<std::size_t> parallel; ///< Runs of a sweep at once.
+
+    /// @return That, or else as many as have a core for each of their threads.
+    std::size_t CountRunsAtOnce() const;
 };
+
+/// @return Whether the arguments choose MPI, which starts first so that one process reports errors.
+bool AsksForMpi(const std::vector<std::string>& arguments);
 
 /**
  * Reads the arguments that follow the program's name, on top of ns-3's environment variables. For

@@ -25,10 +25,6 @@ namespace
 int
 Simulate(const ProgramOptions& options)
 {
-    if (options.engine == "mpi")
-    {
-        Processes::Start();
-    }
     if (!options.sweep.empty())
     {
         return RunSweep(options);
@@ -57,7 +53,12 @@ RunProgram(int argc, const char* const* argv)
     int status = EXIT_FAILURE;
     try
     {
-        status = Simulate(ParseProgramOptions({argv + 1, argv + argc}));
+        const std::vector<std::string> arguments(argv + 1, argv + argc);
+        if (AsksForMpi(arguments))
+        {
+            Processes::Start();
+        }
+        status = Simulate(ParseProgramOptions(arguments));
     }
     catch (const SetupError& error)
     {

@@ -22,6 +22,7 @@
 #include "ns3/rdma-scenario-run.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-sweep-point.h"
+#include "ns3/uinteger.h"
 
 #include <chrono>
 #include <fstream>
@@ -132,6 +133,24 @@ RunWithProgress(ScenarioRun& run, const Scenario& scenario, bool quiet)
     return run.Run();
 }
 
+std::shared_ptr<const ThreadCost>
+WatchThreads()
+{
+    const auto cost = std::make_shared<ThreadCost>();
+    const Ptr<SimulatorImpl> engine = Simulator::GetImplementation();
+    if (UintegerValue threads; engine->GetAttributeFailSafe("Threads", threads))
+    {
+        cost->count = threads.Get();
+        engine->TraceConnectWithoutContext(
+            "Share",
+            Callback<void, uint64_t, uint64_t, double>(
+                [cost](uint64_t events, uint64_t ofBusiest, double seconds) {
+                    cost->AddWindow(events, ofBusiest, seconds);
+                }));
+    }
+    return cost;
+}
+
 void
 SelectEngine(const ProgramOptions& options, const Scenario& scenario)
 {
@@ -142,7 +161,12 @@ SelectEngine(const ProgramOptions& options, const Scenario& scenario)
     {
         Config::SetDefault(setting.name, *setting.value);
     }
-    if (options.engine == "batched")
+    if (options.threads)
+    {
+        Config::SetDefault("ns3::rdma::BatchedSimulatorImpl::Threads",
+                           UintegerValue(*options.threads));
+    }
+    if (options.engine != "default")
     {
         BatchedSimulatorImpl::Enable();
     }
@@ -295,6 +319,7 @@ RunOnce(const ProgramOptions& options,
                   << std::endl;
     }
 
+    const std::shared_ptr<const ThreadCost> threads = WatchThreads();
     const double setupSeconds = GetCpuSeconds();
     const WallClock::time_point start = WallClock::now();
     RunResults results = RunWithProgress(*run, scenario, quiet);
@@ -304,7 +329,8 @@ RunOnce(const ProgramOptions& options,
                                                         GetCpuSeconds() - setupSeconds,
                                                         GetPeakResidentBytes(),
                                                         Simulator::GetEventCount()}}),
-                       scenario.leftOut};
+                       scenario.leftOut,
+                       *threads};
 
     std::vector<ResultFile> files = ListResultFiles(results, scenario.json);
     files.push_back({ResultFolder::REPORT,

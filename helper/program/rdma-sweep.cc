@@ -116,7 +116,7 @@ class Sweeper
                        [&](std::size_t) { return peak.value_or(UINT64_MAX); },
                        [&](std::size_t number) { return Answer([&] { return Check(number); }); },
                        onEnd},
-                      m_options.parallel,
+                      m_options.CountRunsAtOnce(),
                       GetMemoryBudget());
         if (!refusals.empty())
         {
@@ -188,7 +188,7 @@ class Sweeper
             return true;
         };
         RunInChildren({m_pending.size(), getNeed, run, onEnd},
-                      m_options.parallel,
+                      m_options.CountRunsAtOnce(),
                       GetMemoryBudget());
     }
 

@@ -6,6 +6,7 @@
 #include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-link.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-threads.h"
 
 #include <algorithm>
 #include <tuple>
@@ -146,6 +147,7 @@ FaultCollector::FaultCollector(const Fabric& fabric,
 void
 FaultCollector::Listen(Port& port, Watch& watch)
 {
+    const Threads::SafeSinks safe;
     const auto connect = [&](const std::string& source, auto sink) {
         port.TraceConnectWithoutContext(source, Callback<void, const Frame&>(sink));
     };

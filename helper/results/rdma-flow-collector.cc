@@ -7,6 +7,7 @@
 
 #include "ns3/rdma-fabric-watch.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
@@ -44,6 +45,7 @@ FlowCollector::FlowCollector(const Fabric& fabric,
     {
         m_results.push_back({flow, WorkStatus::STOPPED, std::nullopt, GetIdealTime(fabric, flow)});
     }
+    const Threads::SafeSinks safe;
     for (auto application = applications.Begin(); application != applications.End(); ++application)
     {
         // Each has one of the two.
@@ -120,19 +122,21 @@ FlowCollector::TakeResults()
 void
 FlowCollector::OnFlowEnd(const FlowRecord& record)
 {
-    m_ended.at(record.flow) = true;
-    if (record.status == WorkStatus::DONE && !m_results.empty())
-    {
-        ReviewIdeal(record.flow);
-    }
-    if (Processes::GetCount() > 1)
-    {
-        m_ends.push_back(record);
-    }
-    else if (!m_results.empty())
-    {
-        Enter(record);
-    }
+    Threads::InOrder([this, record] {
+        m_ended.at(record.flow) = true;
+        if (record.status == WorkStatus::DONE && !m_results.empty())
+        {
+            ReviewIdeal(record.flow);
+        }
+        if (Processes::GetCount() > 1)
+        {
+            m_ends.push_back(record);
+        }
+        else if (!m_results.empty())
+        {
+            Enter(record);
+        }
+    });
 }
 
 void
@@ -153,14 +157,16 @@ FlowCollector::Enter(const FlowRecord& record) const
 void
 FlowCollector::OnResend(uint32_t flow)
 {
-    if (Processes::GetCount() > 1)
-    {
-        m_resends.push_back(flow);
-    }
-    else if (!m_results.empty())
-    {
-        ++m_results.at(flow).resentPackets;
-    }
+    Threads::InOrder([this, flow] {
+        if (Processes::GetCount() > 1)
+        {
+            m_resends.push_back(flow);
+        }
+        else if (!m_results.empty())
+        {
+            ++m_results.at(flow).resentPackets;
+        }
+    });
 }
 
 } // namespace ns3::rdma

@@ -4,6 +4,7 @@
 #include "rdma-flow-sampler.h"
 
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/simulator.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
@@ -47,6 +48,7 @@ FlowSampler::GetTypeId()
 void
 FlowSampler::Start(const ApplicationContainer& applications)
 {
+    const Threads::SafeSinks safe;
     for (auto application = applications.Begin(); application != applications.End(); ++application)
     {
         if (const Ptr<FlowSource> source = DynamicCast<FlowSource>(*application);
@@ -66,8 +68,10 @@ FlowSampler::OnFlowEnd(const FlowRecord& record)
 {
     if (record.end > record.start)
     {
-        m_wholes.push_back(
-            {record.flow, record.start, record.end, record.counters.GetMovedBytes()});
+        Threads::InOrder([this, record] {
+            m_wholes.push_back(
+                {record.flow, record.start, record.end, record.counters.GetMovedBytes()});
+        });
     }
 }
 

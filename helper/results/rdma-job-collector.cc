@@ -11,6 +11,7 @@
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/rdma-verbs-transport.h"
 
 #include <algorithm>
@@ -76,6 +77,7 @@ JobCollector::JobCollector(const ApplicationContainer& ranks)
         std::make_unique<JobTally>(plan,
                                    static_cast<bool>(Coordinator::Of(ranks.Get(0)->GetNode())));
     m_hasStarted.resize(ranks.GetN());
+    const Threads::SafeSinks safe;
     const auto onTask =
         MakeCallback(&JobCollector::OnTask, this); // One for all stays in the cache.
     for (auto application = ranks.Begin(); application != ranks.End(); ++application)
@@ -100,19 +102,21 @@ JobCollector::~JobCollector() = default;
 void
 JobCollector::OnTask(const TaskRecord& record)
 {
-    if (!m_hasStarted[record.rank])
+    if (m_hasStarted[record.rank] == 0)
     {
-        m_hasStarted[record.rank] = true;
+        m_hasStarted[record.rank] = 1;
         m_pauses[record.rank]->SetRunning(m_canBePaused);
     }
-    if (Processes::GetCount() > 1)
-    {
-        m_tasks.push_back(record);
-    }
-    else
-    {
-        m_tally->AddTask(record);
-    }
+    Threads::InOrder([this, record] {
+        if (Processes::GetCount() > 1)
+        {
+            m_tasks.push_back(record);
+        }
+        else
+        {
+            m_tally->AddTask(record);
+        }
+    });
 }
 
 void
@@ -120,28 +124,32 @@ JobCollector::OnIterationEnd(
     uint32_t iteration,
     Time end) // NOLINT(performance-unnecessary-value-param): the trace's signature
 {
-    if (Processes::GetCount() > 1)
-    {
-        m_iterationEnds.push_back({iteration, end.GetTimeStep()});
-    }
-    else
-    {
-        m_tally->AddIterationEnd(iteration, end.GetTimeStep());
-    }
+    Threads::InOrder([this, iteration, end] {
+        if (Processes::GetCount() > 1)
+        {
+            m_iterationEnds.push_back({iteration, end.GetTimeStep()});
+        }
+        else
+        {
+            m_tally->AddIterationEnd(iteration, end.GetTimeStep());
+        }
+    });
 }
 
 void
 JobCollector::OnRankEnd(const RankRecord& record)
 {
     m_pauses[record.rank]->SetRunning(false);
-    if (Processes::GetCount() > 1)
-    {
-        m_rankEnds.push_back(record);
-    }
-    else
-    {
-        m_tally->AddRankEnd(record);
-    }
+    Threads::InOrder([this, record] {
+        if (Processes::GetCount() > 1)
+        {
+            m_rankEnds.push_back(record);
+        }
+        else
+        {
+            m_tally->AddRankEnd(record);
+        }
+    });
 }
 
 void

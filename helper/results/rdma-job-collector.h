@@ -55,7 +55,7 @@ class JobCollector
     std::unique_ptr<JobTally> m_tally;
     bool m_canBePaused{false};
     std::vector<std::unique_ptr<PauseClock>> m_pauses; ///< By rank.
-    std::vector<bool> m_hasStarted;
+    std::vector<uint8_t> m_hasStarted;
     // With several processes, reports wait here until all are gathered.
     std::vector<RankRecord> m_rankEnds;
     std::vector<TaskRecord> m_tasks;

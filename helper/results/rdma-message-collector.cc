@@ -5,6 +5,7 @@
 
 #include "ns3/rdma-job-rank.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-threads.h"
 
 #include <algorithm>
 #include <tuple>
@@ -19,11 +20,14 @@ MessageCollector::Watch(const ApplicationContainer& ranks)
     const JobPlan* plan = DynamicCast<JobRank>(ranks.Get(0))->GetPlan().get();
     m_jobs.push_back(plan->GetSettings().name);
     const Callback<void, const MessageRecord&> sink([this, job, plan](const MessageRecord& record) {
-        m_messages.push_back({job,
-                              plan->GetIterationOf(record.tag),
-                              plan->GetCall(plan->GetCallOf(record.tag)).step,
-                              record});
+        Threads::InOrder([this, job, plan, record] {
+            m_messages.push_back({job,
+                                  plan->GetIterationOf(record.tag),
+                                  plan->GetCall(plan->GetCallOf(record.tag)).step,
+                                  record});
+        });
     });
+    const Threads::SafeSinks safe;
     for (auto rank = ranks.Begin(); rank != ranks.End(); ++rank)
     {
         (*rank)->TraceConnectWithoutContext("Message", sink);

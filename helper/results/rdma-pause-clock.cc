@@ -4,6 +4,7 @@
 #include "rdma-pause-clock.h"
 
 #include "ns3/rdma-job-control.h"
+#include "ns3/rdma-threads.h"
 
 #include <algorithm>
 #include <map>
@@ -26,6 +27,7 @@ class PauseClock::Host : public Object
     explicit Host(const Nic& nic)
         : m_nic(nic)
     {
+        const Threads::SafeSinks safe;
         for (const Ptr<Port>& port : nic.GetPorts())
         {
             port->TraceConnectWithoutContext("Blocked", MakeCallback(&Host::OnClassChange, this));

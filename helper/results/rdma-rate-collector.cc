@@ -4,6 +4,7 @@
 #include "rdma-rate-collector.h"
 
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-threads.h"
 
 #include <algorithm>
 #include <tuple>
@@ -14,13 +15,16 @@ namespace ns3::rdma
 RateCollector::RateCollector(const NodeContainer& hosts, const Time& interval)
     : m_interval(std::max<Tick>(1, interval.GetTimeStep()))
 {
+    const Threads::SafeSinks safe;
     for (auto host = hosts.Begin(); host != hosts.End(); ++host)
     {
         (*host)->GetObject<Nic>()->TraceConnectWithoutContext(
             "Rate",
             Callback<void, uint32_t, double>(
                 [this, node = (*host)->GetId()](uint32_t queuePair, double rate) {
-                    Add({GetNowTicks(), node, queuePair, rate});
+                    Threads::InOrder([this, node, queuePair, rate] {
+                        Add({GetNowTicks(), node, queuePair, rate});
+                    });
                 }));
     }
 }

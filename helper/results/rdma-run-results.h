@@ -16,6 +16,7 @@
 #include "ns3/rdma-fidelity.h"
 #include "ns3/rdma-supervisor.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace ns3::rdma
@@ -67,6 +68,29 @@ struct ProcessCost
     uint64_t events{0};
 };
 
+/// The windows that threads ran together.
+struct ThreadCost
+{
+    uint32_t count{1};
+    double sharedSeconds{0};
+    double secondsOn16{0}; ///< What they would take on so many cores, as is the next.
+    double secondsOn64{0};
+
+    /// The cores split the events evenly, but one of them has all those of the busiest partition.
+    void AddWindow(uint64_t events, uint64_t ofBusiest, double seconds)
+    {
+        constexpr double MEETING_SECONDS = 10e-6;
+        const double busiest =
+            static_cast<double>(ofBusiest) / static_cast<double>(std::max<uint64_t>(events, 1));
+        const auto estimate = [&](double cores) {
+            return MEETING_SECONDS + seconds * std::min(1.0, count * std::max(1 / cores, busiest));
+        };
+        sharedSeconds += seconds;
+        secondsOn16 += estimate(16);
+        secondsOn64 += estimate(64);
+    }
+};
+
 /// What a run cost. Unlike its results, this differs from one run to the next.
 struct RunCost
 {
@@ -74,6 +98,7 @@ struct RunCost
     double runWallSeconds{0};
     std::vector<ProcessCost> processes;
     std::vector<std::string> leftOut{}; ///< What its input files hold that it did not use.
+    ThreadCost threads{};
 };
 
 } // namespace ns3::rdma

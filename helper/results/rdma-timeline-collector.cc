@@ -5,6 +5,7 @@
 
 #include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/uinteger.h"
 
 #include <algorithm>
@@ -40,6 +41,7 @@ void
 TimelineCollector::Watch(const ApplicationContainer& ranks)
 {
     const uint64_t count = std::min(m_ranks, ranks.GetN());
+    const Threads::SafeSinks safe;
     for (uint64_t i = 0; i < count; ++i)
     {
         const auto rank =
@@ -80,20 +82,24 @@ TimelineCollector::OnReplay(const ReplayRecord& record)
 void
 TimelineCollector::OnStart(const TaskRecord& record)
 {
-    if (std::vector<TaskRecord>& tasks = m_tasks[record.rank]; tasks.size() < m_maxTasks)
-    {
-        m_running[{record.rank, record.task}] = tasks.size();
-        tasks.push_back(record);
-    }
+    Threads::InOrder([this, record] {
+        if (std::vector<TaskRecord>& tasks = m_tasks[record.rank]; tasks.size() < m_maxTasks)
+        {
+            m_running[{record.rank, record.task}] = tasks.size();
+            tasks.push_back(record);
+        }
+    });
 }
 
 void
 TimelineCollector::OnEnd(const TaskRecord& record)
 {
-    if (const auto running = m_running.extract({record.rank, record.task}))
-    {
-        m_tasks[record.rank][running.mapped()] = record;
-    }
+    Threads::InOrder([this, record] {
+        if (const auto running = m_running.extract({record.rank, record.task}))
+        {
+            m_tasks[record.rank][running.mapped()] = record;
+        }
+    });
 }
 
 /// @return The task's start if it has no bubble.

@@ -201,7 +201,7 @@ RunJobsAlone(const Scenario& scenario,
         {
             continue;
         }
-        Processes::Restart();
+        Simulator::Destroy();
         ScenarioRun alone(scenario, i);
         const std::vector<JobResult> jobs = run(alone).jobs;
         if (jobs.empty())

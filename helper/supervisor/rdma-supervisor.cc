@@ -91,6 +91,7 @@ Supervisor::Run(const Fabric& fabric)
     ScheduleCheck(m_delay);
     Simulator::Run();
     m_check.Cancel();
+    m_interrupted = Processes::Sum(m_interrupted ? 1 : 0) > 0;
     fabric.GetWatch().GetDeadlockWatch().SetEnabled(true);
 
     RunOutcome outcome = m_outcome.value_or(

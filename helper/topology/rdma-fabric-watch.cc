@@ -9,6 +9,7 @@
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-telemetry-programs.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/simulator.h"
 #include "ns3/trace-source-accessor.h"
 
@@ -112,7 +113,14 @@ FabricWatch::OnPriorityUsed(uint8_t priority)
     {
         return;
     }
-    const bool isRunning = m_nodes.Get(0)->IsInitialized();
+    if (Threads::AreRunning())
+    {
+        Threads::InOrder([this, priority] { OnPriorityUsed(priority); });
+        return;
+    }
+    const bool isRunning = std::any_of(m_nodes.Begin(), m_nodes.End(), [](const Ptr<Node>& node) {
+        return node->IsInitialized();
+    });
     const PriorityMask before = m_usedPriorities != 0 ? m_usedPriorities : MaskOf(DEFAULT_PRIORITY);
     m_usedPriorities = (isRunning ? before : m_usedPriorities) | MaskOf(priority);
     if (m_usedPriorities == before)
@@ -195,7 +203,7 @@ FabricWatch::GetStallInterval() const
 void
 FabricWatch::OnStall()
 {
-    m_deadlockWatch.OnStall();
+    Threads::InOrder([this] { m_deadlockWatch.OnStall(); });
 }
 
 DeadlockWatch&

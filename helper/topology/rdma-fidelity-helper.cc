@@ -14,6 +14,7 @@
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/rdma-uet-queues.h"
 
 namespace ns3::rdma
@@ -109,6 +110,7 @@ UseFidelity(const Fabric& fabric, Fidelity fidelity)
     {
         CheckFluidsSuffice(fabric);
     }
+    Threads::Confine("the fidelity " + ToString(fidelity));
     // The hosts run in one order of time. Switches keep their partitions, where packets are cheap.
     Ptr<Node> home;
     for (auto host = fabric.GetHosts().Begin(); host != fabric.GetHosts().End(); ++host)

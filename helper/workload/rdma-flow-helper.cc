@@ -8,6 +8,7 @@
 #include "ns3/rdma-handover.h"
 #include "ns3/rdma-plug-in-factory.h"
 #include "ns3/rdma-setup-error.h"
+#include "ns3/rdma-threads.h"
 
 #include <algorithm>
 #include <map>
@@ -66,6 +67,7 @@ ConnectTriggers(const std::vector<FlowTrigger>& triggers,
             (*fire)(record.flow, true);
         }
     });
+    const Threads::SafeSinks safe;
     for (auto application = applications.Begin(); application != applications.End(); ++application)
     {
         // Each has one of the two.

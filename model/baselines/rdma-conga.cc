@@ -4,6 +4,7 @@
 #include "rdma-conga.h"
 
 #include "ns3/double.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
@@ -74,7 +75,7 @@ Conga::GetTypeId()
                           MakeUintegerChecker<uint8_t>(0, 8))
             .AddTraceSource("Flowlet",
                             "A frame begins a flowlet, on this port, whose path has this load.",
-                            MakeTraceSourceAccessor(&Conga::m_flowletTrace),
+                            MakeNodeTraceAccessor(&Conga::m_flowletTrace),
                             "ns3::rdma::Conga::FlowletTracedCallback");
     return tid;
 }

@@ -3,6 +3,7 @@
 
 #include "rdma-conweave.h"
 
+#include "ns3/rdma-node-trace.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
@@ -75,15 +76,15 @@ ConWeave::GetTypeId()
             .AddTraceSource("Reroute",
                             "A reply was late, and this frame is the tail of a path for which "
                             "another was drawn.",
-                            MakeTraceSourceAccessor(&ConWeave::m_rerouteTrace),
+                            MakeNodeTraceAccessor(&ConWeave::m_rerouteTrace),
                             "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("HeldBytes",
                             "The number of bytes that wait for tails changed.",
-                            MakeTraceSourceAccessor(&ConWeave::m_heldTrace),
+                            MakeNodeTraceAccessor(&ConWeave::m_heldTrace),
                             "ns3::rdma::ConWeave::HeldTracedCallback")
             .AddTraceSource("Timeout",
                             "Frames between these hosts were let go without their tail.",
-                            MakeTraceSourceAccessor(&ConWeave::m_timeoutTrace),
+                            MakeNodeTraceAccessor(&ConWeave::m_timeoutTrace),
                             "ns3::rdma::ConWeave::TimeoutTracedCallback");
     return tid;
 }

@@ -4,9 +4,10 @@
 #include "rdma-agenda.h"
 
 #include "rdma-batched-simulator-impl.h"
-#include "rdma-processes.h"
 
 #include "ns3/abort.h"
+#include "ns3/make-event.h"
+#include "ns3/rdma-processes.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
@@ -100,6 +101,20 @@ Agenda::Release(uint32_t slot)
 }
 
 void
+Agenda::SetFromAfar(uint32_t slot, Tick deadline)
+{
+    const BatchedSimulatorImpl::Visit visit(m_batchedEngine, m_nodeId);
+    if (slot >= UNSORTED_WORDS * 64 || m_running)
+    {
+        Set(slot, deadline);
+        return;
+    }
+    m_slots[slot].deadline = deadline;
+    m_unsorted[slot / 64] |= uint64_t{1} << slot % 64;
+    WakeUpBy(deadline);
+}
+
+void
 Agenda::ScheduleWakeUp(Tick time)
 {
     const Tick delay = time - GetNowTicks();
@@ -107,13 +122,28 @@ Agenda::ScheduleWakeUp(Tick time)
     m_laterWakeUps.push_back(std::exchange(m_nextWakeUp, time));
     if (delay >= m_far && Simulator::GetContext() == m_nodeId)
     {
-        m_farWakeUps.push_back(Simulator::Schedule(TimeStep(delay), [this] {
-            m_farWakeUps.pop_back();
-            Notify();
-        }));
+        const Ptr<EventImpl> event(MakeEvent([this] {
+                                       m_farWakeUps.pop_back();
+                                       Notify();
+                                   }),
+                                   false);
+        m_farWakeUps.push_back(
+            m_batchedEngine != nullptr
+                ? EventId(event,
+                          time,
+                          m_nodeId,
+                          static_cast<uint32_t>(
+                              m_batchedEngine->Insert(m_nodeId, delay, GetPointer(event), false)
+                                  .serial))
+                : Simulator::Schedule(TimeStep(delay), event));
         return;
     }
     Ref();
+    if (m_batchedEngine != nullptr)
+    {
+        m_batchedEngine->Insert(m_nodeId, delay, this, false);
+        return;
+    }
     Simulator::ScheduleWithContext(m_nodeId, TimeStep(delay), this);
 }
 
@@ -200,6 +230,7 @@ Agenda::SetHotSource(std::unique_ptr<HotSource> source)
 void
 Agenda::ListHotMemory(uint32_t slot, HotMemory& hot) const
 {
+    const BatchedSimulatorImpl::Visit visit(m_batchedEngine, m_nodeId);
     hot.AddRange(this, &m_batchedEngine);
     hot.Add(m_slots[slot].deadline);
     hot.AddItems(m_laterWakeUps);

@@ -66,17 +66,7 @@ class alignas(64) Agenda : public EventImpl
     }
 
     /// The same from another node. It leaves the sorting to this one, whose memory is far away.
-    void SetFromAfar(uint32_t slot, Tick deadline)
-    {
-        if (slot >= UNSORTED_WORDS * 64 || m_running)
-        {
-            Set(slot, deadline);
-            return;
-        }
-        m_slots[slot].deadline = deadline;
-        m_unsorted[slot / 64] |= uint64_t{1} << slot % 64;
-        WakeUpBy(deadline);
-    }
+    void SetFromAfar(uint32_t slot, Tick deadline);
 
     /// @return A slot's deadline, or NEVER.
     Tick Get(uint32_t slot) const

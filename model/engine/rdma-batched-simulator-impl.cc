@@ -3,6 +3,7 @@
 
 #include "rdma-batched-simulator-impl.h"
 
+#include "rdma-batched-sharing.h"
 #include "rdma-partition-plan.h"
 
 #include "ns3/abort.h"
@@ -13,11 +14,14 @@
 #include "ns3/node-list.h"
 #include "ns3/string.h"
 #include "ns3/trace-source-accessor.h"
+#include "ns3/uinteger.h"
 
 #include <algorithm>
 
 namespace ns3::rdma
 {
+
+__thread BatchedSimulatorImpl::Lane BatchedSimulatorImpl::g_lane;
 
 NS_OBJECT_ENSURE_REGISTERED(BatchedSimulatorImpl);
 
@@ -53,12 +57,42 @@ BatchedSimulatorImpl::GetTypeId()
                           BooleanValue(true),
                           MakeBooleanAccessor(&BatchedSimulatorImpl::m_prefetches),
                           MakeBooleanChecker())
+            .AddAttribute("Threads",
+                          "How many threads run the nodes. No result depends on it.",
+                          UintegerValue(1),
+                          MakeUintegerAccessor(&BatchedSimulatorImpl::m_threads),
+                          MakeUintegerChecker<uint32_t>(1, MAX_THREADS))
+            .AddAttribute("MinSharedEvents",
+                          "Threads share a window only if it is likely to have so many events "
+                          "besides those of its busiest partition.",
+                          UintegerValue(1000),
+                          MakeUintegerAccessor(&BatchedSimulatorImpl::m_minSharedEvents),
+                          MakeUintegerChecker<uint32_t>())
+            .AddTraceSource("Share",
+                            "Threads have run partitions together: their events, those of the "
+                            "busiest, and the seconds on the clock.",
+                            MakeTraceSourceAccessor(&BatchedSimulatorImpl::m_shareTrace),
+                            "ns3::rdma::BatchedSimulatorImpl::ShareTracedCallback")
             .AddTraceSource("Window",
                             "A window has ended. A sink may call Simulator::Stop(), but nodes may "
                             "be at different times.",
                             MakeTraceSourceAccessor(&BatchedSimulatorImpl::m_windowTrace),
                             "ns3::TracedValueCallback::Void");
     return tid;
+}
+
+BatchedSimulatorImpl::BatchedSimulatorImpl()
+{
+    g_lane = {0, nullptr, nullptr, EventId::UID::VALID, 0, Simulator::NO_CONTEXT, true, false};
+    Threads::GetConfinement().clear();
+}
+
+BatchedSimulatorImpl::~BatchedSimulatorImpl() = default;
+
+Ptr<ProcessMail>&
+BatchedSimulatorImpl::GetMail()
+{
+    return m_mail;
 }
 
 void
@@ -113,9 +147,13 @@ BatchedSimulatorImpl::Rank(const Partition& partition)
 {
     // NEVER stands for no event, so one at the end of the clock ranks just before it.
     if (const EventKey next = partition.events.GetNextKey();
-        next < NO_EVENT && &partition != &m_global && &partition != m_running)
+        next < NO_EVENT && &partition != &m_global && &partition != g_lane.running &&
+        partition.isOwn)
     {
-        m_sides[partition.side].Advance(GetSlot(partition), std::min(next.time, NEVER - 1));
+        DueTimes& times = m_sides[partition.side];
+        const Tick time = std::min(next.time, NEVER - 1);
+        g_lane.isShared ? times.AdvanceAtomically(GetSlot(partition), time)
+                        : times.Advance(GetSlot(partition), time);
     }
 }
 
@@ -134,29 +172,40 @@ BatchedSimulatorImpl::ListHotMemory(uint32_t node, HotMemory& hot) const
 }
 
 EventKey
-BatchedSimulatorImpl::Insert(uint32_t context, Tick delay, EventImpl* event)
+BatchedSimulatorImpl::Insert(uint32_t context, Tick delay, EventImpl* event, bool isScripted)
 {
-    NS_ABORT_MSG_IF(delay < 0 || delay > NEVER - m_now,
+    NS_ABORT_MSG_IF(delay < 0 || delay > NEVER - g_lane.now,
                     "An event was scheduled in the past, or beyond the end of the clock");
     // An EventId keeps only the low 32 bits, and ns-3 reserves their smallest values.
-    if (static_cast<uint32_t>(m_nextSerial) == 0)
+    if (static_cast<uint32_t>(g_lane.nextSerial) == 0)
     {
-        m_nextSerial += EventId::UID::VALID;
+        g_lane.nextSerial += EventId::UID::VALID;
     }
-    const EventKey key{m_now + delay, m_nextSerial++};
+    const EventKey key{g_lane.now + delay, g_lane.nextSerial++};
     Partition& partition = GetPartition(context);
     NS_ABORT_MSG_IF(
-        m_running != nullptr && &partition != m_running &&
-            key < (&partition == &m_global || partition.side == m_running->side ? m_windowEnd
-                                                                                : m_otherSideEnd),
+        m_isInWindow && &partition != g_lane.running &&
+            key < (&partition == &m_global || partition.side == m_runningSide ? m_windowEnd
+                                                                              : m_otherSideEnd),
         "Node "
-            << m_context << " scheduled an event for "
+            << g_lane.context << " scheduled an event for "
             << (&partition == &m_global ? "no node" : "node " + std::to_string(context)) << " only "
             << TimeStep(delay).As(Time::NS) << " ahead, but BatchedSimulatorImpl lets nodes drift "
             << TimeStep(m_hasSides ? 2 * m_lookahead : m_lookahead).As(Time::NS)
             << " apart. Reach other nodes through a channel, or use ns3::DefaultSimulatorImpl.");
+    if (g_lane.isShared && &partition != g_lane.running && &partition != g_lane.visited)
+    {
+        Threads::InOrder([this, context, delay, event, isScripted] {
+            Insert(context, delay, event, isScripted);
+        });
+        return key;
+    }
+    if (isScripted && m_sharing && &partition != &m_global)
+    {
+        m_sharing->scriptedTimes.insert(key.time);
+    }
     const bool isFirst = key < partition.events.GetNextKey();
-    partition.events.Push({key, event, context});
+    partition.events.Push({key, event, context, isScripted});
     if (isFirst)
     {
         Rank(partition);
@@ -167,14 +216,17 @@ BatchedSimulatorImpl::Insert(uint32_t context, Tick delay, EventImpl* event)
 EventId
 BatchedSimulatorImpl::Schedule(const Time& delay, EventImpl* event)
 {
-    const EventKey key = Insert(m_context, delay.GetTimeStep(), event);
-    return {event, static_cast<uint64_t>(key.time), m_context, static_cast<uint32_t>(key.serial)};
+    const EventKey key = Insert(g_lane.context, delay.GetTimeStep(), event, g_lane.isScripted);
+    return {event,
+            static_cast<uint64_t>(key.time),
+            g_lane.context,
+            static_cast<uint32_t>(key.serial)};
 }
 
 void
 BatchedSimulatorImpl::ScheduleWithContext(uint32_t context, const Time& delay, EventImpl* event)
 {
-    Insert(context, delay.GetTimeStep(), event);
+    Insert(context, delay.GetTimeStep(), event, g_lane.isScripted);
 }
 
 EventId
@@ -186,8 +238,9 @@ BatchedSimulatorImpl::ScheduleNow(EventImpl* event)
 EventId
 BatchedSimulatorImpl::ScheduleDestroy(EventImpl* event)
 {
+    const Threads::Lock lock;
     return m_destroyEvents.emplace_back(Ptr<EventImpl>(event, false),
-                                        m_now,
+                                        g_lane.now,
                                         Simulator::NO_CONTEXT,
                                         EventId::UID::DESTROY);
 }
@@ -195,16 +248,16 @@ BatchedSimulatorImpl::ScheduleDestroy(EventImpl* event)
 void
 BatchedSimulatorImpl::Stop()
 {
-    m_stop = true;
+    Threads::InOrder([this] { m_stop = true; });
 }
 
 BatchedSimulatorImpl::StopResult
 BatchedSimulatorImpl::Stop(const Time& delay)
 {
-    const Tick restOfWindow = m_running != nullptr ? m_windowEnd.time - m_now : 0;
+    const Tick restOfWindow = m_isInWindow ? m_windowEnd.time - g_lane.now : 0;
     EventImpl* event = MakeEvent([this] { m_stop = true; });
     const EventKey key =
-        Insert(Simulator::NO_CONTEXT, std::max(delay.GetTimeStep(), restOfWindow), event);
+        Insert(Simulator::NO_CONTEXT, std::max(delay.GetTimeStep(), restOfWindow), event, false);
     // NOLINTNEXTLINE(readability-avoid-return-with-void-value): it is void in older ns-3
     return static_cast<StopResult>(
         EventId(event, key.time, Simulator::NO_CONTEXT, static_cast<uint32_t>(key.serial)));
@@ -220,13 +273,17 @@ BatchedSimulatorImpl::Remove(const EventId& id)
     else if (!IsExpired(id))
     {
         Partition& partition = GetPartition(id.GetContext());
-        partition.events.Erase(id.GetUid());
-        if (&partition != &m_global)
+        id.PeekEventImpl()->Cancel();
+        if ((g_lane.isShared && &partition != g_lane.running) ||
+            !partition.events.Erase(id.GetUid()))
+        {
+            return;
+        }
+        if (&partition != &m_global && &partition != g_lane.running)
         {
             m_sides[partition.side].Set(GetSlot(partition), NEVER);
             Rank(partition);
         }
-        id.PeekEventImpl()->Cancel();
         id.PeekEventImpl()->Unref();
     }
 }
@@ -253,8 +310,8 @@ BatchedSimulatorImpl::IsExpired(const EventId& id) const
                m_destroyEvents.end();
     }
     // The event's own partition may be ahead of the caller's clock, or behind it.
-    const uint32_t age = static_cast<uint32_t>(m_nextSerial) - id.GetUid();
-    const EventKey key{static_cast<Tick>(id.GetTs()), m_nextSerial - age};
+    const uint32_t age = static_cast<uint32_t>(g_lane.nextSerial) - id.GetUid();
+    const EventKey key{static_cast<Tick>(id.GetTs()), g_lane.nextSerial - age};
     return !(GetPartition(id.GetContext()).lastRun < key);
 }
 
@@ -288,122 +345,43 @@ BatchedSimulatorImpl::Repartition()
         GetPartition(entry.context).events.Push(entry);
     }
     m_sides.fill(DueTimes(plan.partitions));
+    for (uint32_t node = 0; Processes::GetCount() > 1 && node < m_partitionOfNode.size(); ++node)
+    {
+        GetPartition(node).isOwn = Processes::Runs(NodeList::GetNode(node));
+    }
     for (Partition& partition : m_partitions)
     {
         partition.side = m_hasSides ? plan.sideOfPartition[GetSlot(partition)] : 0;
         Rank(partition);
     }
-}
-
-void
-BatchedSimulatorImpl::RunNext(Partition& partition)
-{
-    const EventQueue::Entry next = partition.events.Pop();
-    partition.lastRun = next.key;
-    m_now = next.key.time;
-    m_context = next.context;
-    ++m_eventCount;
-    // It is freed even if it throws.
-    const Ptr<EventImpl> event(next.event, false);
-    event->Invoke();
-}
-
-void
-BatchedSimulatorImpl::RunSide(uint8_t side, EventKey end)
-{
-    m_windowEnd = end;
-    m_due.clear();
-    m_sides[side].TakeDue(std::min(end.serial == 0 ? end.time - 1 : end.time, NEVER - 1), m_due);
-
-    Tick latest = m_now;
-    for (std::size_t turn = 0; turn < m_due.size(); ++turn)
+    if (m_threads > 1)
     {
-        Partition& partition = m_partitions[m_due[turn]];
-        partition.hot.PrefetchQueues();
-        if (turn + 3 < m_due.size())
-        {
-            __builtin_prefetch(&m_partitions[m_due[turn + 3]].events);
-            __builtin_prefetch(&m_partitions[m_due[turn + 3]].hot + 1);
-        }
-        if (turn + 2 < m_due.size())
-        {
-            m_partitions[m_due[turn + 2]].hot.PrefetchList();
-        }
-        if (turn + 1 < m_due.size())
-        {
-            m_partitions[m_due[turn + 1]].hot.PrefetchLines();
-        }
-
-        m_running = &partition;
-        while (partition.events.GetNextKey() < end)
-        {
-            RunNext(partition);
-        }
-        m_running = nullptr;
-        Rank(partition);
-        m_caughtUpTo = std::min(m_caughtUpTo, partition.events.GetNextKey());
-        latest = std::max(latest, m_now);
-    }
-    m_now = latest;
-}
-
-/// Runs both sides up to a point that no event of either can come before any more.
-void
-BatchedSimulatorImpl::CatchUp(EventKey end)
-{
-    m_otherSideEnd = end;
-    m_caughtUpTo = {end.time, end.serial == 0 ? 0 : m_nextSerial};
-    RunSide(0, end);
-    RunSide(1, end);
-}
-
-void
-BatchedSimulatorImpl::RunWindow()
-{
-    const auto after = [this](Tick time) {
-        return time < NEVER - m_lookahead ? EventKey{time + m_lookahead, 0} : NO_EVENT;
-    };
-    const uint8_t side = m_sides[1].GetEarliest() < m_sides[0].GetEarliest() ? 1 : 0;
-    const EventKey arrival = after(m_sides[side].GetEarliest());
-    // A side hears only from the other: from its next event, or from its answer to this side's.
-    const EventKey safe =
-        m_hasSides ? after(std::min(m_sides[1 - side].GetEarliest(), arrival.time)) : arrival;
-    const EventKey end = std::min(safe, m_global.events.GetNextKey());
-    m_otherSideEnd = std::min(arrival, end);
-    RunSide(side, end);
-    m_windowTrace();
-    if (m_stop)
-    {
-        CatchUp(end);
+        PrepareSharing(std::move(plan.colourOfPartition), pending);
     }
 }
 
 void
 BatchedSimulatorImpl::Run()
 {
+    const auto leave = [this] {
+        m_sharing.reset();
+        m_isInWindow = false;
+        g_lane.running = nullptr;
+        g_lane.context = Simulator::NO_CONTEXT;
+        g_lane.isScripted = true;
+    };
     m_stop = false;
-    Repartition();
-    while (!IsFinished())
+    try
     {
-        const EventKey next = m_global.events.GetNextKey();
-        if (GetEarliest() < next.time)
-        {
-            RunWindow();
-            continue;
-        }
-        if (GetEarliest() == next.time && m_caughtUpTo < next)
-        {
-            CatchUp(next);
-            continue;
-        }
-        RunNext(m_global);
-        if (NodeList::GetNNodes() != m_partitionOfNode.size() ||
-            ChannelList::GetNChannels() != m_knownChannels)
-        {
-            Repartition();
-        }
+        Repartition();
+        Processes::GetCount() > 1 ? RunWithOthers() : RunAlone();
     }
-    m_context = Simulator::NO_CONTEXT;
+    catch (...)
+    {
+        leave();
+        throw;
+    }
+    leave();
 }
 
 bool
@@ -415,13 +393,14 @@ BatchedSimulatorImpl::IsFinished() const
 Time
 BatchedSimulatorImpl::Now() const
 {
-    return TimeStep(m_now);
+    return TimeStep(g_lane.now);
 }
 
 Time
 BatchedSimulatorImpl::GetDelayLeft(const EventId& id) const
 {
-    return TimeStep(IsExpired(id) ? 0 : std::max<Tick>(0, static_cast<Tick>(id.GetTs()) - m_now));
+    return TimeStep(IsExpired(id) ? 0
+                                  : std::max<Tick>(0, static_cast<Tick>(id.GetTs()) - g_lane.now));
 }
 
 Time
@@ -438,19 +417,19 @@ BatchedSimulatorImpl::SetScheduler(ObjectFactory /* schedulerFactory */)
 uint32_t
 BatchedSimulatorImpl::GetSystemId() const
 {
-    return 0;
+    return Processes::GetOwn();
 }
 
 uint32_t
 BatchedSimulatorImpl::GetContext() const
 {
-    return m_context;
+    return g_lane.context;
 }
 
 uint64_t
 BatchedSimulatorImpl::GetEventCount() const
 {
-    return m_eventCount;
+    return g_lane.eventCount;
 }
 
 } // namespace ns3::rdma

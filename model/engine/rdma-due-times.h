@@ -47,6 +47,28 @@ class DueTimes
         }
     }
 
+    /// The same while other threads do so too.
+    void AdvanceAtomically(std::size_t slot, Tick time)
+    {
+        for (std::vector<Tick>& level : m_levels)
+        {
+            Tick known = __atomic_load_n(&level[slot], __ATOMIC_RELAXED);
+            do
+            {
+                if (known <= time)
+                {
+                    return;
+                }
+            } while (!__atomic_compare_exchange_n(&level[slot],
+                                                  &known,
+                                                  time,
+                                                  true,
+                                                  __ATOMIC_RELAXED,
+                                                  __ATOMIC_RELAXED));
+            slot /= FAN_OUT;
+        }
+    }
+
     void Set(std::size_t slot, Tick time)
     {
         m_levels.front()[slot] = time;

@@ -50,6 +50,8 @@ class EventQueue
         EventKey key;
         EventImpl* event;
         uint32_t context;
+        bool isScripted; ///< It stems from a script or another module, and not from a timer of a
+                         ///< node.
     };
 
     /// @return The key of the first event, or NO_EVENT.
@@ -74,13 +76,20 @@ class EventQueue
         return first;
     }
 
-    /// Removes the event whose serial number has these low bits. It must be pending.
-    void Erase(uint32_t uid)
+    /// Removes the event whose serial number has these low bits. @return Whether there was one.
+    bool Erase(uint32_t uid)
     {
-        m_heap.erase(std::find_if(m_heap.begin(), m_heap.end(), [uid](const Entry& entry) {
-            return static_cast<uint32_t>(entry.key.serial) == uid;
-        }));
+        const auto entry =
+            std::find_if(m_heap.begin(), m_heap.end(), [uid](const Entry& candidate) {
+                return static_cast<uint32_t>(candidate.key.serial) == uid;
+            });
+        if (entry == m_heap.end())
+        {
+            return false;
+        }
+        m_heap.erase(entry);
         std::make_heap(m_heap.begin(), m_heap.end(), Later());
+        return true;
     }
 
     /// Removes and returns all events, in no particular order.

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/bipartite.hpp>
+#include <boost/graph/sequential_vertex_coloring.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 
 namespace ns3::rdma
@@ -63,7 +64,9 @@ PlanPartitions(const Time& minDelay)
     {
         const std::vector<uint32_t> ids = GetNodeIds(**channel);
         const Tick delay = GetIsolatingDelay(**channel);
-        if (ids.size() == 2 && delay > 0 && delay >= minDelay.GetTimeStep())
+        if (ids.size() == 2 && delay > 0 &&
+            (delay >= minDelay.GetTimeStep() ||
+             NodeList::GetNode(ids[0])->GetSystemId() != NodeList::GetNode(ids[1])->GetSystemId()))
         {
             cuts.push_back({ids[0], ids[1], delay});
             continue;
@@ -104,6 +107,12 @@ PlanPartitions(const Time& minDelay)
         {
             plan.sideOfPartition.push_back(colour == colours.front() ? 0 : 1);
         }
+    }
+    plan.colourOfPartition.assign(plan.sideOfPartition.begin(), plan.sideOfPartition.end());
+    if (plan.sideOfPartition.empty())
+    {
+        plan.colourOfPartition.resize(plan.partitions);
+        boost::sequential_vertex_coloring(graph, plan.colourOfPartition.data());
     }
     return plan;
 }

@@ -24,11 +24,14 @@ struct PartitionPlan
     /// Two sides such that every channel between partitions joins one to the other, as the odd and
     /// even tiers of a tree do. Empty if there are none.
     std::vector<uint8_t> sideOfPartition;
+    /// Partitions of one colour have no channel between them.
+    std::vector<std::size_t> colourOfPartition;
 };
 
 /**
  * Splits all of the simulation's nodes along point-to-point channels.
- * @param minDelay Channels with a shorter `Delay`, or none, keep their nodes together.
+ * @param minDelay Channels with a shorter `Delay`, or none, keep their nodes together, unless two
+ * processes run them.
  */
 PartitionPlan PlanPartitions(const Time& minDelay);
 

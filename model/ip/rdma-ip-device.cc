@@ -17,6 +17,7 @@
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-routing-table.h"
 #include "ns3/rdma-setup-error.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/rdma-transport-extensions.h"
 #include "ns3/simulator.h"
 #include "ns3/traffic-control-layer.h"
@@ -90,6 +91,7 @@ Describe(const LeadingBytes& bytes, uint32_t size, Frame& frame)
 void
 CheckIsOneProcess()
 {
+    Threads::Confine("IP");
     if (Processes::GetCount() > 1)
     {
         throw SetupError("IP cannot cross between MPI processes, so iwarp, tcp and federated jobs "

@@ -9,6 +9,7 @@
 
 #include "ns3/rdma-log.h"
 #include "ns3/rdma-nic.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/rdma-switch.h"
 
 namespace ns3::rdma
@@ -44,12 +45,12 @@ JobControl::GetTypeId()
             .SetGroupName("GpuRdma")
             .AddTraceSource("Blocked",
                             "This port starts or ceases to hold a job back.",
-                            MakeTraceSourceAccessor(&JobControl::m_blockedTrace),
+                            MakeNodeTraceAccessor(&JobControl::m_blockedTrace),
                             "ns3::rdma::JobControl::JobTracedCallback")
             .AddTraceSource(
                 "Pause",
                 "This port told its peer to pause or resume a job. Reminders are left out.",
-                MakeTraceSourceAccessor(&JobControl::m_pauseTrace),
+                MakeNodeTraceAccessor(&JobControl::m_pauseTrace),
                 "ns3::rdma::JobControl::JobTracedCallback");
     return tid;
 }

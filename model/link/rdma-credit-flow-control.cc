@@ -8,6 +8,7 @@
 
 #include "ns3/rdma-credit-update.h"
 #include "ns3/rdma-log.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/uinteger.h"
 
@@ -83,7 +84,7 @@ CreditFlowControl::GetTypeId()
                           MakeUintegerChecker<uint64_t>(0, uint64_t{1} << 40))
             .AddTraceSource("Credits",
                             "The bytes that this port may send on a priority changed.",
-                            MakeTraceSourceAccessor(&CreditFlowControl::m_creditsTrace),
+                            MakeNodeTraceAccessor(&CreditFlowControl::m_creditsTrace),
                             "ns3::rdma::CreditFlowControl::CreditsTracedCallback");
     return tid;
 }

@@ -3,10 +3,9 @@
 
 #include "rdma-frame-bridge.h"
 
-#include "rdma-link.h"
 #include "rdma-port.h"
 
-#include "ns3/rdma-processes.h"
+#include "ns3/rdma-batched-simulator-impl.h"
 #include "ns3/rdma-setup-error.h"
 
 #include <cstring>
@@ -17,63 +16,82 @@ namespace ns3::rdma
 void
 FrameBridge::Install(const std::vector<Ptr<Port>>& ports)
 {
-    constexpr Tick SHORTEST_DELAY = 3;
-    std::vector<Port*> receivers;
-    Tick leastDelay = Seconds(MAX_LINK_DELAY_SECONDS).GetTimeStep();
+    const auto engine = DynamicCast<BatchedSimulatorImpl>(Simulator::GetImplementation());
+    if (!engine)
+    {
+        throw SetupError("Processes::Start() must come before the first node or event");
+    }
+    Ptr<ProcessMail>& mail = engine->GetMail();
+    mail = mail ? mail : Ptr<ProcessMail>(Create<FrameBridge>());
+    auto& bridge = static_cast<FrameBridge&>(*mail);
     for (const Ptr<Port>& port : ports)
     {
+        const Ptr<Node> node = port->GetNode();
         const Ptr<Node> peer = port->GetPeer().GetNode();
-        if (port->GetNode()->GetSystemId() == peer->GetSystemId())
+        if (node->GetSystemId() == peer->GetSystemId())
         {
             continue;
         }
-        receivers.push_back(&port->GetPeer());
-        leastDelay = std::min(leastDelay, port->GetLink()->GetDelay().GetTimeStep());
-        if (leastDelay < SHORTEST_DELAY)
+        if (port->GetDelay() == 0)
         {
             throw SetupError("the link between nodes ",
-                             port->GetNode()->GetId(),
+                             node->GetId(),
                              " and ",
                              peer->GetId(),
                              " is too short to join two processes");
         }
-    }
-    const auto bridge = Create<FrameBridge>(receivers, leastDelay);
-    for (uint32_t place = 0; place < receivers.size(); ++place)
-    {
-        receivers[place]->GetPeer().SetBridge(bridge, place);
-    }
-}
-
-FrameBridge::FrameBridge(std::vector<Port*> receivers, Tick leastDelay)
-    : m_receivers(std::move(receivers)),
-      m_mail(leastDelay, [this](const std::vector<uint8_t>& bytes) { Receive(bytes); })
-{
-    for (const Port* receiver : m_receivers)
-    {
-        m_processes.push_back(receiver->GetNode()->GetSystemId());
+        if (!Processes::Runs(node))
+        {
+            port->SetBridge(&bridge, bridge.m_ends.size());
+        }
+        bridge.m_ends.push_back({PeekPointer(port), node->GetId(), node->GetSystemId()});
     }
 }
 
 void
-FrameBridge::Send(uint32_t place, const Frame& frame, Tick arrival)
+FrameBridge::OnFirstFrame(uint32_t place)
 {
-    NS_ABORT_MSG_IF(frame.kind == FrameKind::IP, "An IP packet cannot cross between processes");
-    const std::vector<uint8_t> extensions = frame.extensions.Pack();
-    const Crossing crossing{frame, arrival, place, static_cast<uint32_t>(extensions.size())};
-    m_mail.Post(m_processes[place], &crossing, sizeof(crossing));
-    m_mail.Post(m_processes[place], extensions.data(), extensions.size());
+    m_lock.Acquire();
+    m_loaded.push_back(place);
+    m_lock.Release();
 }
 
 void
-FrameBridge::Receive(const std::vector<uint8_t>& bytes) const
+FrameBridge::Collect(std::vector<Processes::Letter>& letters, const Forecast& forecast)
 {
-    for (const uint8_t* next = bytes.data(); next < bytes.data() + bytes.size();)
+    for (const uint32_t place : m_loaded)
+    {
+        const End& end = m_ends[place];
+        Processes::Letter& letter = letters[end.process];
+        RingBuffer<Port::InFlight>& frames = end.port->m_inbound;
+        forecast(end.node, frames.GetFront().arrival);
+        while (!frames.IsEmpty())
+        {
+            const auto [frame, arrival] = frames.Pop();
+            NS_ABORT_MSG_IF(frame.kind == FrameKind::IP,
+                            "An IP packet cannot cross between processes");
+            const std::vector<uint8_t> extensions = frame.extensions.Pack();
+            const Crossing crossing{frame,
+                                    arrival,
+                                    place,
+                                    static_cast<uint32_t>(extensions.size())};
+            const auto* bytes = reinterpret_cast<const uint8_t*>(&crossing);
+            letter.insert(letter.end(), bytes, bytes + sizeof(crossing));
+            letter.insert(letter.end(), extensions.begin(), extensions.end());
+        }
+    }
+    m_loaded.clear();
+}
+
+void
+FrameBridge::Deliver(const uint8_t* first, const uint8_t* end)
+{
+    for (const uint8_t* next = first; next < end;)
     {
         Crossing crossing{};
         std::memcpy(static_cast<void*>(&crossing), next, sizeof(crossing));
         next += sizeof(crossing);
-        m_receivers[crossing.place]->Expect(
+        m_ends[crossing.place].port->Expect(
             {crossing.fields, FrameExtensions::Unpack(next, crossing.extensionBytes)},
             crossing.arrival);
         next += crossing.extensionBytes;

@@ -6,7 +6,7 @@
 
 #include "ns3/rdma-frame.h"
 #include "ns3/rdma-process-mail.h"
-#include "ns3/simple-ref-count.h"
+#include "ns3/rdma-spin-lock.h"
 
 #include <vector>
 
@@ -17,25 +17,33 @@ class Port;
 
 /**
  * @ingroup gpu-rdma
- * Carries frames over the links whose ends are in different MPI processes.
+ * Carries frames over the links whose ends are in different MPI processes. Until the window ends,
+ * they wait at this process's stand-in for the far port.
  */
-class FrameBridge : public SimpleRefCount<FrameBridge>
+class FrameBridge : public ProcessMail
 {
   public:
     /**
      * Bridges those of these ports whose peer is in another process. Every process gives the same
      * list.
-     * @throws SetupError if such a link is too short.
+     * @throws SetupError if such a link has no delay.
      */
     static void Install(const std::vector<Ptr<Port>>& ports);
 
-    /// Use Install().
-    FrameBridge(std::vector<Port*> receivers, Tick leastDelay);
+    /// The stand-in at this place has got its first frame of the window.
+    void OnFirstFrame(uint32_t place);
 
-    /// Takes a frame for the peer of the port that has this place here.
-    void Send(uint32_t place, const Frame& frame, Tick arrival);
+    void Collect(std::vector<Processes::Letter>& letters, const Forecast& forecast) override;
+    void Deliver(const uint8_t* first, const uint8_t* end) override;
 
   private:
+    struct End
+    {
+        Port* port;
+        uint32_t node;
+        uint32_t process;
+    };
+
     /// The frame's packed extensions follow.
     struct Crossing
     {
@@ -45,11 +53,9 @@ class FrameBridge : public SimpleRefCount<FrameBridge>
         uint32_t extensionBytes;
     };
 
-    void Receive(const std::vector<uint8_t>& bytes) const;
-
-    std::vector<Port*> m_receivers;
-    std::vector<uint32_t> m_processes; ///< Of each receiver.
-    ProcessMail m_mail;
+    std::vector<End> m_ends;
+    std::vector<uint32_t> m_loaded;
+    SpinLock m_lock;
 };
 
 } // namespace ns3::rdma

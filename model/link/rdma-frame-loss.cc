@@ -3,6 +3,8 @@
 
 #include "rdma-frame-loss.h"
 
+#include "ns3/rdma-threads.h"
+
 namespace ns3::rdma
 {
 
@@ -13,6 +15,7 @@ FrameLoss::SetRates(double rate, double controlRate)
     m_controlRate = controlRate;
     if (rate + controlRate > 0 && !m_random)
     {
+        const Threads::Lock lock;
         m_random = CreateObject<UniformRandomVariable>();
         SetStream(m_stream);
     }

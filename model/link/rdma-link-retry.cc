@@ -5,6 +5,7 @@
 
 #include "rdma-port.h"
 
+#include "ns3/rdma-node-trace.h"
 #include "ns3/uinteger.h"
 
 #include <utility>
@@ -29,7 +30,7 @@ LinkRetry::GetTypeId()
                           MakeUintegerChecker<uint32_t>(1, 255))
             .AddTraceSource("Replay",
                             "A frame was corrupted, and will be sent again.",
-                            MakeTraceSourceAccessor(&LinkRetry::m_replayTrace),
+                            MakeNodeTraceAccessor(&LinkRetry::m_replayTrace),
                             "ns3::rdma::Frame::TracedCallback");
     return tid;
 }

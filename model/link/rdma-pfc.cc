@@ -9,6 +9,7 @@
 #include "ns3/boolean.h"
 #include "ns3/double.h"
 #include "ns3/rdma-log.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/rdma-pause-order.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/uinteger.h"
@@ -66,7 +67,7 @@ Pfc::GetTypeId()
             .AddTraceSource(
                 "Pause",
                 "This port told its peer to pause or resume a priority. Refreshes are left out.",
-                MakeTraceSourceAccessor(&Pfc::m_pauseTrace),
+                MakeNodeTraceAccessor(&Pfc::m_pauseTrace),
                 "ns3::rdma::Pfc::PauseTracedCallback");
     return tid;
 }

@@ -6,8 +6,8 @@
 
 #include "ns3/boolean.h"
 #include "ns3/pointer.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/string.h"
-#include "ns3/trace-source-accessor.h"
 #include "ns3/uinteger.h"
 
 namespace ns3::rdma
@@ -138,27 +138,27 @@ Port::GetTypeId()
                           MakePointerChecker<Object>())
             .AddTraceSource("Tx",
                             "A frame starts to leave.",
-                            MakeTraceSourceAccessor(&Port::m_txTrace),
+                            MakeNodeTraceAccessor(&Port::m_txTrace),
                             "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("Rx",
                             "A frame has arrived in full.",
-                            MakeTraceSourceAccessor(&Port::m_rxTrace),
+                            MakeNodeTraceAccessor(&Port::m_rxTrace),
                             "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("Loss",
                             "A frame would have arrived now, but the link lost it.",
-                            MakeTraceSourceAccessor(&Port::m_lossTrace),
+                            MakeNodeTraceAccessor(&Port::m_lossTrace),
                             "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("Discard",
                             "A frame was thrown away in place of being sent.",
-                            MakeTraceSourceAccessor(&Port::m_discardTrace),
+                            MakeNodeTraceAccessor(&Port::m_discardTrace),
                             "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("QueueBytes",
                             "The length of a priority's egress queue changed.",
-                            MakeTraceSourceAccessor(&Port::m_queueTrace),
+                            MakeNodeTraceAccessor(&Port::m_queueTrace),
                             "ns3::rdma::Port::QueueTracedCallback")
             .AddTraceSource("Blocked",
                             "The set of priorities that flow control holds back changed.",
-                            MakeTraceSourceAccessor(&Port::m_blockedTrace),
+                            MakeNodeTraceAccessor(&Port::m_blockedTrace),
                             "ns3::rdma::Port::BlockedTracedCallback");
     return tid;
 }

@@ -8,6 +8,7 @@
 #include "rdma-link.h"
 
 #include "ns3/rdma-log.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/rdma-wire-sizes.h"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ Port::DoDispose()
     m_flowControl = nullptr;
     m_scheduler = nullptr;
     m_link = nullptr;
-    m_bridge = nullptr;
+
     m_loss = {};
     PortDevice::DoDispose();
 }
@@ -99,6 +100,7 @@ Port::SetDiscipline(std::unique_ptr<QueueDiscipline> discipline)
 void
 Port::SetLossFilter(const FrameLoss::Filter& filter)
 {
+    Threads::ConfineForSink([] { return "a port's loss filter"; });
     m_loss.SetFilter(filter);
     m_lossPossible = true;
 }
@@ -549,35 +551,24 @@ Port::Transmit(Frame&& frame, Tick now)
     m_counters.sentDataFrames += frame.IsData() ? 1 : 0;
     m_txTrace(frame);
     // An arrival at this very instant would depend on which of the two nodes the engine ran first.
-    HandOver(std::move(frame), std::max(m_freeAt + m_delay, now + 1));
+    m_peer->Expect(std::move(frame), std::max(m_freeAt + m_delay, now + 1));
 }
 
 void
-Port::SetBridge(const Ptr<FrameBridge>& bridge, uint32_t place)
+Port::SetBridge(FrameBridge* bridge, uint32_t place)
 {
     m_bridge = bridge;
     m_bridgePlace = place;
-    m_peerIsRemote = true;
+    m_isStandIn = true;
 }
 
-// The one place where a node touches another.
-void
-Port::HandOver(Frame&& frame, Tick arrival)
-{
-    if (m_peerIsRemote)
-    {
-        m_bridge->Send(m_bridgePlace, frame, arrival);
-        return;
-    }
-    m_peer->Expect(std::move(frame), arrival);
-}
-
+// The one place where a node touches another. Neighbours never run at once.
 void
 Port::Expect(Frame&& frame, Tick arrival)
 {
     if (m_inbound.IsEmpty())
     {
-        m_arrivalTimer.SetFromAfar(arrival);
+        m_isStandIn ? m_bridge->OnFirstFrame(m_bridgePlace) : m_arrivalTimer.SetFromAfar(arrival);
     }
     m_inbound.Emplace(std::move(frame), arrival);
 }

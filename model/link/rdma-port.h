@@ -331,14 +331,15 @@ class Port : public PortDevice
     void ReceiveControl(const Frame& frame, Tick now);
     WaitingFrame Dequeue(uint8_t priority);
     void Transmit(Frame&& frame, Tick now);
-    void SetBridge(const Ptr<FrameBridge>& bridge, uint32_t place);
-    void HandOver(Frame&& frame, Tick arrival);
+    void SetBridge(FrameBridge* bridge, uint32_t place);
     void Expect(Frame&& frame, Tick arrival);
     void ReceiveNext(Tick now);
 
     // What every frame touches comes first, to share cache lines.
     alignas(64) RingBuffer<InFlight> m_inbound;
     NodeTimer m_arrivalTimer;
+    bool m_isStandIn{false}; ///< Another process runs its node.
+
     NodeTimer m_transmitTimer; ///< Pending only while something waits.
     PortOwner* m_owner{nullptr};
     Port* m_peer{nullptr};
@@ -358,7 +359,7 @@ class Port : public PortDevice
     bool m_countFrames{false};
     uint8_t m_controlRequests{0}; ///< A bit for each place among the protocols.
     bool m_lossPossible{false};
-    bool m_peerIsRemote{false};
+
     bool m_mayWithhold{false}; ///< It is down, discards, or retries.
     uint64_t m_totalQueueBytes{0};
     uint64_t m_recentPeakBytes{0};
@@ -386,7 +387,7 @@ class Port : public PortDevice
     Ptr<EgressScheduler> m_scheduler;
     std::vector<Ptr<LinkProtocol>> m_protocols;
     Ptr<Link> m_link;
-    Ptr<FrameBridge> m_bridge;
+    FrameBridge* m_bridge{nullptr};
     uint32_t m_bridgePlace{0};
     FrameLoss m_loss;
     LinkRetry* m_retry{nullptr}; ///< Among the protocols, if the link has had that option.

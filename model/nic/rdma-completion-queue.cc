@@ -3,6 +3,8 @@
 
 #include "rdma-completion-queue.h"
 
+#include "ns3/rdma-threads.h"
+
 #include <utility>
 
 namespace ns3::rdma
@@ -16,6 +18,7 @@ CompletionQueue::CompletionQueue(std::size_t capacity)
 CompletionQueue::CompletionQueue(Handler handler)
     : m_handler(std::move(handler))
 {
+    Threads::ConfineForSink([] { return "the handler of a CompletionQueue"; });
 }
 
 std::optional<WorkCompletion>

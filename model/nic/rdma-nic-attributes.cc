@@ -6,6 +6,7 @@
 #include "ns3/boolean.h"
 #include "ns3/object-vector.h"
 #include "ns3/pointer.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
@@ -96,7 +97,7 @@ InCore(const Ptr<const AttributeAccessor>& inner)
 Ptr<const TraceSourceAccessor>
 InCore(const Ptr<const TraceSourceAccessor>& inner)
 {
-    return Create<CoreTraceAccessor>(inner);
+    return WatchSinks(Create<CoreTraceAccessor>(inner));
 }
 
 TypeId

@@ -9,6 +9,7 @@
 
 #include "ns3/abort.h"
 #include "ns3/rdma-psn.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/rdma-transport-extensions.h"
 
 #include <functional>
@@ -497,10 +498,15 @@ QueuePair::CompleteAcknowledged(uint64_t messages, Tick now)
 CongestionControl&
 QueuePair::GetControl() const
 {
-    if (!m_control)
+    if (!m_control && m_overNvLink)
     {
-        m_control = m_overNvLink ? Ptr<CongestionControl>(CreateObject<NoCongestionControl>())
-                                 : m_prototype->Fork();
+        const Threads::Lock lock;
+        m_control = CreateObject<NoCongestionControl>();
+    }
+    else if (!m_control)
+    {
+        const Threads::Lock lock(*m_prototype);
+        m_control = m_prototype->Fork();
     }
     return *m_control;
 }
@@ -510,6 +516,7 @@ QueuePair::GetRecovery()
 {
     if (!m_recovery)
     {
+        const Threads::Lock lock(*m_nic->lossRecovery);
         m_recovery = m_nic->lossRecovery->Fork();
     }
     return *m_recovery;

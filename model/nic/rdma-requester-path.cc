@@ -7,6 +7,7 @@
 #include "rdma-requester.h"
 
 #include "ns3/rdma-log.h"
+#include "ns3/rdma-threads.h"
 
 #include <algorithm>
 #include <utility>
@@ -83,6 +84,7 @@ void
 Requester::StartControl(Tick now)
 {
     CongestionControl& control = m_queuePair.GetControl();
+    const Threads::Lock lock(control);
     control.Start({static_cast<double>(GetPort().GetBitRate()),
                    GetPort().GetMtu(),
                    m_nic.fabric.longestRtt,

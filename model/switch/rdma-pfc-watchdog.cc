@@ -3,6 +3,8 @@
 
 #include "rdma-pfc-watchdog.h"
 
+#include "ns3/rdma-node-trace.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/string.h"
 
 #include <algorithm>
@@ -34,7 +36,7 @@ PfcWatchdog::GetTypeId()
                 MakeTimeChecker(NanoSeconds(1)))
             .AddTraceSource("Storm",
                             "A queue starts or stops throwing its frames away.",
-                            MakeTraceSourceAccessor(&PfcWatchdog::m_stormTrace),
+                            MakeNodeTraceAccessor(&PfcWatchdog::m_stormTrace),
                             "ns3::rdma::PfcWatchdog::StormTracedCallback");
     return tid;
 }
@@ -71,6 +73,7 @@ PfcWatchdog::PortWatch::PortWatch(PfcWatchdog& watchdog, Port& port)
 {
     m_due.fill(NEVER);
     m_timer.Bind<&PortWatch::Update>(port.GetNode(), this);
+    const Threads::SafeSinks own;
     port.TraceConnectWithoutContext("Blocked", MakeCallback(&PortWatch::OnBlocked, this));
 }
 

@@ -7,6 +7,7 @@
 #include "ns3/pointer.h"
 #include "ns3/queue-disc.h"
 #include "ns3/rdma-link.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-wire-sizes.h"
 #include "ns3/string.h"
@@ -120,19 +121,19 @@ Switch::GetTypeId()
                           MakePointerChecker<PfcWatchdog>())
             .AddTraceSource("BufferBytes",
                             "The number of bytes stored changed.",
-                            MakeTraceSourceAccessor(&Switch::m_bufferTrace),
+                            MakeNodeTraceAccessor(&Switch::m_bufferTrace),
                             "ns3::rdma::Switch::BufferTracedCallback")
             .AddTraceSource("Mark",
                             "A frame got an ECN mark.",
-                            MakeTraceSourceAccessor(&Switch::m_markTrace),
+                            MakeNodeTraceAccessor(&Switch::m_markTrace),
                             "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("Trim",
                             "A program cut a packet's payload off.",
-                            MakeTraceSourceAccessor(&Switch::m_trimTrace),
+                            MakeNodeTraceAccessor(&Switch::m_trimTrace),
                             "ns3::rdma::Frame::TracedCallback")
             .AddTraceSource("Drop",
                             "A frame was dropped.",
-                            MakeTraceSourceAccessor(&Switch::m_dropTrace),
+                            MakeNodeTraceAccessor(&Switch::m_dropTrace),
                             "ns3::rdma::Switch::DropTracedCallback");
     return tid;
 }

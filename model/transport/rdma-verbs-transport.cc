@@ -3,6 +3,8 @@
 
 #include "rdma-verbs-transport.h"
 
+#include "ns3/rdma-threads.h"
+
 #include <memory>
 #include <utility>
 #include <vector>
@@ -158,6 +160,7 @@ VerbsTransport::GetTypeId()
 uint32_t
 VerbsTransport::Listen(uint32_t count, Listener listener)
 {
+    const Threads::SafeSinks own;
     const auto acceptor = std::make_shared<Acceptor>(Acceptor{std::move(listener), GetNic()});
     acceptor->first = GetNic().ReserveQueuePairs(
         count,
@@ -172,6 +175,7 @@ VerbsTransport::Connect(const QueuePairAddress& peer,
                         const ConnectionOptions& options,
                         CompletionQueue::Handler onCompletion)
 {
+    const Threads::SafeSinks own;
     return Create<VerbsConnection>(GetNic(), peer, options, std::move(onCompletion));
 }
 

@@ -3,6 +3,8 @@
 
 #include "rdma-flow-sink.h"
 
+#include "ns3/rdma-node-trace.h"
+
 #include <utility>
 
 namespace ns3::rdma
@@ -20,11 +22,11 @@ FlowSink::GetTypeId()
             .AddConstructor<FlowSink>()
             .AddTraceSource("Resend",
                             "A packet of a flow that is read from here is sent again.",
-                            MakeTraceSourceAccessor(&FlowSink::m_resendTrace),
+                            MakeNodeTraceAccessor(&FlowSink::m_resendTrace),
                             "ns3::rdma::FlowSink::ResendTracedCallback")
             .AddTraceSource("Arrival",
                             "A flow has arrived here in full, or was read from here.",
-                            MakeTraceSourceAccessor(&FlowSink::m_arrivalTrace),
+                            MakeNodeTraceAccessor(&FlowSink::m_arrivalTrace),
                             "ns3::rdma::FlowSink::ResendTracedCallback");
     return tid;
 }

@@ -3,6 +3,8 @@
 
 #include "rdma-flow-source.h"
 
+#include "ns3/rdma-node-trace.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -20,7 +22,7 @@ FlowSource::GetTypeId()
                             .AddConstructor<FlowSource>()
                             .AddTraceSource("FlowEnd",
                                             "A flow completed, failed or was abandoned.",
-                                            MakeTraceSourceAccessor(&FlowSource::m_flowEndTrace),
+                                            MakeNodeTraceAccessor(&FlowSource::m_flowEndTrace),
                                             "ns3::rdma::FlowRecord::TracedCallback");
     return tid;
 }

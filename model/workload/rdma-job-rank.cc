@@ -9,6 +9,7 @@
 #include "ns3/rdma-gpu-share.h"
 #include "ns3/rdma-hash.h"
 #include "ns3/rdma-messenger.h"
+#include "ns3/rdma-node-trace.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rng-seed-manager.h"
 
@@ -27,32 +28,32 @@ JobRank::GetTypeId()
             .AddConstructor<JobRank>()
             .AddTraceSource("TaskStart",
                             "This rank starts a task.",
-                            MakeTraceSourceAccessor(&JobRank::m_taskStartTrace),
+                            MakeNodeTraceAccessor(&JobRank::m_taskStartTrace),
                             "ns3::rdma::TaskRecord::TracedCallback")
             .AddTraceSource("TaskEnd",
                             "This rank ends a task.",
-                            MakeTraceSourceAccessor(&JobRank::m_taskEndTrace),
+                            MakeNodeTraceAccessor(&JobRank::m_taskEndTrace),
                             "ns3::rdma::TaskRecord::TracedCallback")
             .AddTraceSource("Match",
                             "A receive of this rank's has found its message, and so its call.",
-                            MakeTraceSourceAccessor(&JobRank::m_matchTrace),
+                            MakeNodeTraceAccessor(&JobRank::m_matchTrace),
                             "ns3::rdma::TaskRecord::TracedCallback")
             .AddTraceSource("Message",
                             "Data that this rank sent is acknowledged.",
-                            MakeTraceSourceAccessor(&JobRank::m_messageTrace),
+                            MakeNodeTraceAccessor(&JobRank::m_messageTrace),
                             "ns3::rdma::MessageRecord::TracedCallback")
             .AddTraceSource("Transfer",
                             "This rank sends, copies or reduces a piece of a call's data.",
-                            MakeTraceSourceAccessor(&JobRank::m_transferTrace),
+                            MakeNodeTraceAccessor(&JobRank::m_transferTrace),
                             "ns3::rdma::Transfer::TracedCallback")
             .AddTraceSource("IterationEnd",
                             "This rank ends an iteration.",
-                            MakeTraceSourceAccessor(&JobRank::m_iterationTrace),
+                            MakeNodeTraceAccessor(&JobRank::m_iterationTrace),
                             "ns3::rdma::JobRank::IterationTracedCallback")
             .AddTraceSource("End",
                             "This rank completed, failed or was abandoned. It may still fail after "
                             "completing, while it forwards for others.",
-                            MakeTraceSourceAccessor(&JobRank::m_endTrace),
+                            MakeNodeTraceAccessor(&JobRank::m_endTrace),
                             "ns3::rdma::RankRecord::TracedCallback");
     return tid;
 }

@@ -6,6 +6,7 @@
 #include "ns3/rdma-hot-memory.h"
 #include "ns3/rdma-job-control.h"
 #include "ns3/rdma-messenger.h"
+#include "ns3/rdma-threads.h"
 
 namespace ns3::rdma
 {
@@ -189,6 +190,7 @@ RankNic::MakeCollective(uint64_t tag)
               hasInvited = m_collectives.at(tag)->HasInvited(),
               end = m_messenger->GetEmptyTime(tag)] { m_handlers.onLeave(tag, hasInvited, end); });
     };
+    const Threads::Lock lock(*call.algorithm);
     Ptr<Collective> collective = call.algorithm->Fork();
     collective->Prepare({&call.task->call,
                          &group,

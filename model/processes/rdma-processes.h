@@ -25,14 +25,13 @@ namespace ns3::rdma
 class Processes
 {
   public:
+    using Letter = std::vector<uint8_t>;
+
     /**
-     * Starts MPI and selects ns-3's DistributedSimulatorImpl. Call it before creating a node.
-     * @throws SetupError if ns-3 was built without MPI.
+     * Starts MPI and selects the BatchedSimulatorImpl. Call it before creating a node.
+     * @throws SetupError if the module was built without MPI.
      */
     static void Start();
-
-    /// Calls Simulator::Destroy(), and makes ready for a further simulation.
-    static void Restart();
 
     /// Ends MPI if it was started, after Simulator::Destroy().
     static void Finish();
@@ -75,6 +74,9 @@ class Processes
             visit(item);
         }
     }
+
+    /// Sends each other process its letter, and takes one from each. Both lists are by process.
+    static void Exchange(const std::vector<Letter>& outgoing, std::vector<Letter>& incoming);
 
     /// @return The sum of a count over all processes.
     static uint64_t Sum(uint64_t own);

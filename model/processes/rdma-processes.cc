@@ -10,45 +10,76 @@
 
 #include <numeric>
 
-#ifdef NS3_MPI
-#include "ns3/mpi-interface.h"
-
+#ifdef GPU_RDMA_HAS_MPI
 #include <mpi.h>
+#include <utility>
 #endif
 
 namespace ns3::rdma
 {
 
-#ifdef NS3_MPI
+#ifdef GPU_RDMA_HAS_MPI
+
+namespace
+{
+
+bool g_isStarted = false;
+int g_count = 1;
+int g_own = 0;
+
+} // namespace
 
 void
 Processes::Start()
 {
-    MPI_Init(nullptr, nullptr);
-    GlobalValue::Bind("SimulatorImplementationType", StringValue("ns3::DistributedSimulatorImpl"));
-    MpiInterface::Enable(MPI_COMM_WORLD);
-}
-
-void
-Processes::Restart()
-{
-    Simulator::Destroy();
-    // That has freed the interface's buffers.
-    if (MpiInterface::IsEnabled())
+    if (!std::exchange(g_isStarted, true))
     {
-        MpiInterface::Disable();
-        MpiInterface::Enable(MPI_COMM_WORLD);
+        int provided = 0;
+        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+        MPI_Comm_size(MPI_COMM_WORLD, &g_count);
+        MPI_Comm_rank(MPI_COMM_WORLD, &g_own);
     }
+    GlobalValue::Bind("SimulatorImplementationType",
+                      StringValue("ns3::rdma::BatchedSimulatorImpl"));
 }
 
 void
 Processes::Finish()
 {
-    if (MpiInterface::IsEnabled())
+    if (std::exchange(g_isStarted, false))
     {
-        MpiInterface::Disable();
         MPI_Finalize();
     }
+}
+
+void
+Processes::Exchange(const std::vector<Letter>& outgoing, std::vector<Letter>& incoming)
+{
+    std::vector<MPI_Request> sends(g_count - 1);
+    for (int step = 1; step < g_count; ++step)
+    {
+        const int to = (g_own + step) % g_count;
+        NS_ABORT_MSG_IF(outgoing[to].size() > INT32_MAX, "Over 2 GiB cross to one process at once");
+        MPI_Isend(outgoing[to].data(),
+                  static_cast<int>(outgoing[to].size()),
+                  MPI_BYTE,
+                  to,
+                  0,
+                  MPI_COMM_WORLD,
+                  &sends[step - 1]);
+    }
+    incoming.resize(g_count);
+    for (int step = 1; step < g_count; ++step)
+    {
+        const int from = (g_own + g_count - step) % g_count;
+        MPI_Status status;
+        MPI_Probe(from, 0, MPI_COMM_WORLD, &status);
+        int size = 0;
+        MPI_Get_count(&status, MPI_BYTE, &size);
+        incoming[from].resize(size);
+        MPI_Recv(incoming[from].data(), size, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    MPI_Waitall(g_count - 1, sends.data(), MPI_STATUSES_IGNORE);
 }
 
 void
@@ -63,13 +94,13 @@ Processes::AbortOthers(int status)
 uint32_t
 Processes::GetCount()
 {
-    return MpiInterface::GetSize();
+    return g_count;
 }
 
 uint32_t
 Processes::GetOwn()
 {
-    return MpiInterface::GetSystemId();
+    return g_own;
 }
 
 void
@@ -80,13 +111,7 @@ Processes::GatherBytes(const void* own,
 {
     const auto ownCount = static_cast<int64_t>(count);
     std::vector<int64_t> wideCounts(GetCount());
-    MPI_Allgather(&ownCount,
-                  1,
-                  MPI_INT64_T,
-                  wideCounts.data(),
-                  1,
-                  MPI_INT64_T,
-                  MpiInterface::GetCommunicator());
+    MPI_Allgather(&ownCount, 1, MPI_INT64_T, wideCounts.data(), 1, MPI_INT64_T, MPI_COMM_WORLD);
     const int64_t total = std::accumulate(wideCounts.begin(), wideCounts.end(), int64_t{0});
     NS_ABORT_MSG_IF(total > INT32_MAX, "MPI cannot gather " << total << " items");
     const std::vector<int> counts(wideCounts.begin(), wideCounts.end());
@@ -103,7 +128,7 @@ Processes::GatherBytes(const void* own,
                    counts.data(),
                    offsets.data(),
                    item,
-                   MpiInterface::GetCommunicator());
+                   MPI_COMM_WORLD);
     MPI_Type_free(&item);
 }
 
@@ -112,13 +137,12 @@ Processes::GatherBytes(const void* own,
 void
 Processes::Start()
 {
-    throw SetupError("MPI needs a build inside an ns-3 tree that is configured with --enable-mpi");
+    throw SetupError("this build has no MPI: install libopenmpi-dev, and configure it again");
 }
 
 void
-Processes::Restart()
+Processes::Exchange(const std::vector<Letter>& /* outgoing */, std::vector<Letter>& /* incoming */)
 {
-    Simulator::Destroy();
 }
 
 void
