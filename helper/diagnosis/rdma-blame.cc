@@ -3,10 +3,12 @@
 
 #include "rdma-blame.h"
 
+#include "ns3/node-list.h"
 #include "ns3/rdma-call-model.h"
 #include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-job-rank.h"
+#include "ns3/rdma-link.h"
 #include "ns3/rdma-messenger.h"
 #include "ns3/rdma-nic.h"
 #include "ns3/rdma-port.h"
@@ -39,6 +41,40 @@ GetLeastBytesPerTick(const Port& port, Tick first, Tick last)
     }
     least = from <= last ? std::min(least, port.GetBitRate()) : least;
     return static_cast<double>(least) / 8 / static_cast<double>(GetTicksPerSecond());
+}
+
+/// @return Whether a link was ever slow, lost or held back a frame, or had a queue at a switch.
+bool
+WasInTheWay(const Port& port)
+{
+    const PortCounters& counters = port.GetCounters();
+    const auto* device = dynamic_cast<const Switch*>(port.GetOwner());
+    return !port.GetPastRates().empty() || port.GetBitRate() != port.GetBuiltRate() ||
+           port.GetLink()->HasBeenFaulty() || counters.lostFrames + counters.discardedFrames > 0 ||
+           port.HasBeenBlocked() ||
+           (device != nullptr &&
+            (counters.peakQueueBytes > uint64_t{2} * port.GetLargestFrame() ||
+             device->GetCounters().drops + device->GetCounters().ecnMarks > 0));
+}
+
+/// Then no link is to blame, which spares rehearsals that cost a third of the run itself.
+bool
+HadFreeWay(const ApplicationContainer& ranks)
+{
+    bool isFree = !Coordinator::Of(ranks.Get(0)->GetNode()) &&
+                  std::none_of(ranks.Begin(), ranks.End(), [](const Ptr<Application>& rank) {
+                      return rank->GetNode()->GetNApplications() > 1 ||
+                             DynamicCast<JobRank>(rank)->HasOverlappedCalls();
+                  });
+    for (auto node = NodeList::Begin(); isFree && node != NodeList::End(); ++node)
+    {
+        for (uint32_t i = 0; isFree && i < (*node)->GetNDevices(); ++i)
+        {
+            const Ptr<Port> port = DynamicCast<Port>((*node)->GetDevice(i));
+            isFree = port && !WasInTheWay(*port);
+        }
+    }
+    return Processes::Sum(isFree ? 0 : 1) == 0;
 }
 
 /// Judges the calls that go through one NIC of each rank.
@@ -204,8 +240,10 @@ AssignBlame(std::vector<CriticalPath::Item> path, const ApplicationContainer& ra
     }
     // Streams have no paths that a rehearsal could follow. A trace may have millions of sizes.
     int rehearsals =
-        first->GetPlan()->GetSettings().messaging.transport == VerbsTransport::GetTypeId() ? 10'000
-                                                                                           : 0;
+        first->GetPlan()->GetSettings().messaging.transport == VerbsTransport::GetTypeId() &&
+                !HadFreeWay(ranks)
+            ? 10'000
+            : 0;
     std::stable_sort(path.begin(), path.end(), [](const auto& a, const auto& b) {
         return a.ticks > b.ticks;
     });

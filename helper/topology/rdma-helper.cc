@@ -3,6 +3,7 @@
 
 #include "rdma-helper.h"
 
+#include "rdma-mould.h"
 #include "rdma-rate-control-presets.h"
 #include "rdma-route-builder.h"
 
@@ -85,6 +86,22 @@ RdmaHelper::RdmaHelper()
       m_bufferPolicy("ns3::rdma::DynamicThreshold"),
       m_marker("ns3::rdma::EcnMarker")
 {
+}
+
+RdmaHelper
+RdmaHelper::MakeForMany() const
+{
+    RdmaHelper helper = *this;
+    helper.m_moulds = std::make_shared<std::map<const ObjectFactory*, Mould>>();
+    return helper;
+}
+
+template <typename Part>
+Ptr<Part>
+RdmaHelper::Make(const ObjectFactory& factory) const
+{
+    return m_moulds ? StaticCast<Part>((*m_moulds)[&factory].Cast(factory))
+                    : factory.Create<Part>();
 }
 
 void
@@ -193,15 +210,15 @@ RdmaHelper::InstallNics(const NodeContainer& nodes) const
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
         CheckIsBare(*node);
-        const Ptr<Nic> nic = m_nic.Create<Nic>();
-        nic->SetCongestionControl(m_congestionControl.Create<CongestionControl>());
+        const Ptr<Nic> nic = Make<Nic>(m_nic);
+        nic->SetCongestionControl(Make<CongestionControl>(m_congestionControl));
         if (m_lossRecovery.IsTypeIdSet())
         {
-            nic->SetLossRecovery(m_lossRecovery.Create<LossRecovery>());
+            nic->SetLossRecovery(Make<LossRecovery>(m_lossRecovery));
         }
         for (const ObjectFactory& program : m_endpointPrograms)
         {
-            nic->AddProgram(program.Create<EndpointProgram>());
+            nic->AddProgram(Make<EndpointProgram>(program));
         }
         (*node)->AggregateObject(nic);
         if (m_routing.IsTypeIdSet())
@@ -237,13 +254,13 @@ RdmaHelper::InstallSwitches(const NodeContainer& nodes, const ObjectFactory& fac
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
         CheckIsBare(*node);
-        const Ptr<Switch> device = factory.Create<Switch>();
-        device->SetLoadBalancer(m_balancer.Create<LoadBalancer>());
-        device->SetBufferPolicy(m_bufferPolicy.Create<BufferPolicy>());
-        device->SetEgressMarker(m_marker.Create<EgressMarker>());
+        const Ptr<Switch> device = Make<Switch>(factory);
+        device->SetLoadBalancer(Make<LoadBalancer>(m_balancer));
+        device->SetBufferPolicy(Make<BufferPolicy>(m_bufferPolicy));
+        device->SetEgressMarker(Make<EgressMarker>(m_marker));
         for (const ObjectFactory& program : m_switchPrograms)
         {
-            device->AddProgram(program.Create<SwitchProgram>());
+            device->AddProgram(Make<SwitchProgram>(program));
         }
         (*node)->AggregateObject(device);
         if (m_routing.IsTypeIdSet())
@@ -256,9 +273,9 @@ RdmaHelper::InstallSwitches(const NodeContainer& nodes, const ObjectFactory& fac
 Ptr<Port>
 RdmaHelper::AddPort(const Ptr<Node>& node) const
 {
-    Ptr<Port> port = m_port.Create<Port>();
-    port->SetFlowControl(m_flowControl.Create<FlowControl>());
-    port->SetScheduler(m_scheduler.Create<EgressScheduler>());
+    Ptr<Port> port = Make<Port>(m_port);
+    port->SetFlowControl(Make<FlowControl>(m_flowControl));
+    port->SetScheduler(Make<EgressScheduler>(m_scheduler));
     if (const Ptr<Switch> device = node->GetObject<Switch>())
     {
         device->AddPort(port);
@@ -270,7 +287,7 @@ RdmaHelper::AddPort(const Ptr<Node>& node) const
     node->AddDevice(port);
     if (m_jobControl.IsTypeIdSet())
     {
-        m_jobControl.Create<JobControl>()->Install(*port);
+        Make<JobControl>(m_jobControl)->Install(*port);
     }
     return port;
 }
@@ -294,7 +311,7 @@ RdmaHelper::Connect(const Ptr<Node>& a, const Ptr<Node>& b) const
     const Ptr<NvSwitch> nvSwitch = (a->GetObject<NvSwitch>() ? a : b)->GetObject<NvSwitch>();
     const Ptr<Port> portOfA = nvSwitch ? AddNvLinkPort(a, nvSwitch) : AddPort(a);
     const Ptr<Port> portOfB = nvSwitch ? AddNvLinkPort(b, nvSwitch) : AddPort(b);
-    const Ptr<Link> link = m_link.Create<Link>();
+    const Ptr<Link> link = Make<Link>(m_link);
     if (nvSwitch)
     {
         link->SetAttribute("LossRate", DoubleValue(0));

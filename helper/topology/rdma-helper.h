@@ -14,12 +14,16 @@
 #include "ns3/rdma-routing.h"
 #include "ns3/rdma-switch.h"
 
+#include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace ns3::rdma
 {
+
+class Mould;
 
 /**
  * @ingroup gpu-rdma
@@ -154,6 +158,12 @@ class RdmaHelper
     RdmaHelper MakeForSharedNics() const;
 
   private:
+    friend class Topology;
+
+    /// @return A copy that is quicker at making many nodes, while no setting or default changes.
+    RdmaHelper MakeForMany() const;
+    template <typename Part>
+    Ptr<Part> Make(const ObjectFactory& factory) const;
     static void CheckIsNoBalancer(const std::string& type);
     void InstallSwitches(const NodeContainer& nodes, const ObjectFactory& factory) const;
     Ptr<Port> AddPort(const Ptr<Node>& node) const;
@@ -173,6 +183,7 @@ class RdmaHelper
     ObjectFactory m_routing;
     std::vector<ObjectFactory> m_switchPrograms;
     std::vector<ObjectFactory> m_endpointPrograms;
+    std::shared_ptr<std::map<const ObjectFactory*, Mould>> m_moulds;
 };
 
 } // namespace ns3::rdma

@@ -7,6 +7,7 @@
 
 #include "ns3/double.h"
 #include "ns3/nstime.h"
+#include "ns3/rdma-link.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-user-defaults.h"
 #include "ns3/uinteger.h"
@@ -214,7 +215,8 @@ Topology::CheckHost(uint64_t number) const
 Fabric
 Topology::Install(const RdmaHelper& network) const
 {
-    const RdmaHelper inServer = network.MakeForSharedNics();
+    const RdmaHelper usual = network.MakeForMany();
+    const RdmaHelper inServer = network.MakeForSharedNics().MakeForMany();
     NodeContainer nodes;
     for (const uint32_t process : CutTopology(*this, Processes::GetCount()))
     {
@@ -224,7 +226,7 @@ Topology::Install(const RdmaHelper& network) const
     {
         if (m_roles[number] == Role::HOST)
         {
-            network.InstallNics(nodes.Get(number));
+            usual.InstallNics(nodes.Get(number));
             if (!m_gpuSettings.empty())
             {
                 ApplyPreset(nodes.Get(number), m_gpuSettings);
@@ -236,7 +238,7 @@ Topology::Install(const RdmaHelper& network) const
         }
         else
         {
-            (m_roles[number] == Role::SHARED_NIC ? inServer : network)
+            (m_roles[number] == Role::SHARED_NIC ? inServer : usual)
                 .InstallSwitches(nodes.Get(number));
         }
     }
@@ -250,13 +252,17 @@ Topology::Install(const RdmaHelper& network) const
     {
         const bool isInServer = std::min(m_roles[link.a], m_roles[link.b]) == Role::HOST &&
                                 std::max(m_roles[link.a], m_roles[link.b]) == Role::SHARED_NIC;
-        const Ptr<Channel> channel = (isInServer ? inServer : network)
-                                         .Connect(nodes.Get(link.a), nodes.Get(link.b))
-                                         .Get(0)
-                                         ->GetChannel();
-        channel->SetAttribute("DataRate", DataRateValue(link.rate));
-        channel->SetAttribute("Delay", TimeValue(link.delay));
-        if (link.lossRate)
+        const Ptr<Link> channel =
+            StaticCast<Link>((isInServer ? inServer : usual)
+                                 .Connect(nodes.Get(link.a), nodes.Get(link.b))
+                                 .Get(0)
+                                 ->GetChannel());
+        if (channel->GetDataRate() != link.rate || channel->GetDelay() != link.delay)
+        {
+            channel->SetAttribute("DataRate", DataRateValue(link.rate));
+            channel->SetAttribute("Delay", TimeValue(link.delay));
+        }
+        if (link.lossRate && *link.lossRate != channel->GetLossRate())
         {
             channel->SetAttribute("LossRate", DoubleValue(*link.lossRate));
         }

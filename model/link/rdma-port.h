@@ -239,6 +239,11 @@ class Port : public PortDevice
         return m_blocked;
     }
 
+    bool HasBeenBlocked() const
+    {
+        return m_blocked != 0 || m_blockedTime != 0;
+    }
+
     const PortCounters& GetCounters() const
     {
         return m_counters;

@@ -146,6 +146,12 @@ JobRank::GetRank() const
     return m_rank;
 }
 
+bool
+JobRank::HasOverlappedCalls() const
+{
+    return m_nics.size() != 1 || m_nics.front()->HasHadSeveralCalls();
+}
+
 Messenger*
 JobRank::GetMessenger(uint32_t nic) const
 {

@@ -98,6 +98,9 @@ class JobRank : public Workload
     /// @return What one of its NICs sends with; null once it is disposed of.
     Messenger* GetMessenger(uint32_t nic) const;
 
+    /// @return Whether two of its calls may have been in each other's way.
+    bool HasOverlappedCalls() const;
+
     WorkProgress GetProgress() const override;
     const void* GetTeam() const override;
     void Abandon(WorkStatus status) override;

@@ -209,6 +209,7 @@ RankNic::GetCollective(uint64_t tag)
 {
     Ptr<Collective>& collective = m_collectives[tag];
     collective = collective ? collective : MakeCollective(tag);
+    m_hasHadSeveralCalls = m_hasHadSeveralCalls || m_collectives.size() > 1;
     return collective;
 }
 

@@ -81,6 +81,12 @@ class RankNic
     /// Lists what entering a replayed call touches.
     void ListHotMemory(HotMemory& hot) const;
 
+    /// @return Whether it has ever had two calls open at once.
+    bool HasHadSeveralCalls() const
+    {
+        return m_hasHadSeveralCalls;
+    }
+
   private:
     /// A notice can overtake data, so it says how many messages with none were sent before it.
     struct PeerOrder
@@ -123,6 +129,7 @@ class RankNic
     std::optional<PhasePlanner> m_phases; ///< Empty if nothing in the network looks at jobs.
     std::map<uint32_t, PeerOrder> m_peers;
     std::map<uint64_t, Ptr<Collective>> m_collectives; ///< By tag. They may outlast their task.
+    bool m_hasHadSeveralCalls{false};
     Ptr<Collective> m_lastClosed; ///< It closes from its own code, so it is freed later.
 };
 
