@@ -6,6 +6,7 @@
 #include "rdma-ideal-time.h"
 
 #include "ns3/rdma-fabric-watch.h"
+#include "ns3/rdma-flow-sink.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-threads.h"
 #include "ns3/simulator.h"
@@ -41,18 +42,21 @@ FlowCollector::FlowCollector(const Fabric& fabric,
     fabric.GetWatch().GetRerouteTrace().ConnectWithoutContext(
         MakeCallback(&FlowCollector::ReviewRunningFlows, this));
     m_results.reserve(flows.size());
-    for (const Flow& flow : flows)
+    for (const std::optional<Time>& ideal : GetIdealTimes(fabric, flows))
     {
-        m_results.push_back({flow, WorkStatus::STOPPED, std::nullopt, GetIdealTime(fabric, flow)});
+        m_results.push_back({flows[m_results.size()], WorkStatus::STOPPED, std::nullopt, ideal});
     }
     const Threads::SafeSinks safe;
+    const auto onEnd = MakeCallback(&FlowCollector::OnFlowEnd, this);
+    const auto onResend = MakeCallback(&FlowCollector::OnResend, this);
+    const auto ends = FlowSource::GetTypeId().LookupTraceSourceByName("FlowEnd");
+    const auto resends = FlowSink::GetTypeId().LookupTraceSourceByName("Resend");
     for (auto application = applications.Begin(); application != applications.End(); ++application)
     {
-        // Each has one of the two.
-        (*application)
-            ->TraceConnectWithoutContext("FlowEnd", MakeCallback(&FlowCollector::OnFlowEnd, this));
-        (*application)
-            ->TraceConnectWithoutContext("Resend", MakeCallback(&FlowCollector::OnResend, this));
+        if (!ends->ConnectWithoutContext(PeekPointer(*application), onEnd))
+        {
+            resends->ConnectWithoutContext(PeekPointer(*application), onResend);
+        }
     }
 }
 

@@ -335,16 +335,34 @@ ListRoutes(const Fabric& fabric, const Nic& sender, const Ptr<Node>& receiver, b
     return routes;
 }
 
-} // namespace
+/// Where all links are alike, a route is known by its length, and by whether its sender sprays.
+using KnownRoutes = std::map<std::pair<uint32_t, bool>, std::vector<Route>>;
+
+std::vector<Route>
+RecallRoutes(const Fabric& fabric, const Nic& sender, const Ptr<Node>& receiver, KnownRoutes& known)
+{
+    const FabricInfo& info = sender.GetFabricInfo();
+    const std::optional<uint32_t> links =
+        sender.GetRoutes().FindDistanceFromGateway(receiver->GetId());
+    if (!links || !fabric.IsUniform() || !info.shortestPaths || info.multiPort ||
+        fabric.GetWatch().HasHadFault())
+    {
+        return ListRoutes(fabric, sender, receiver, false);
+    }
+    const auto [routes, isNew] =
+        known.try_emplace({*links, sender.GetPrograms().Any(&NodeProgram::SplitsConnections)});
+    return isNew ? routes->second = ListRoutes(fabric, sender, receiver, false) : routes->second;
+}
 
 Tick
-FindIdealTicks(const Fabric& fabric, const Flow& flow)
+FindIdealTicks(const Fabric& fabric, const Flow& flow, KnownRoutes& known)
 {
     const Ptr<Nic> sender = fabric.GetNic(flow.source);
     const Ptr<Node> receiver = fabric.GetNic(flow.destination)->GetNode();
     const Ptr<Transport> transport = Transport::Of(sender->GetNode(), flow.transport);
     const bool byNvLink = transport->TakesNvLink(receiver->GetId());
-    const std::vector<Route> routes = ListRoutes(fabric, *sender, receiver, byNvLink);
+    const std::vector<Route> routes = byNvLink ? ListRoutes(fabric, *sender, receiver, true)
+                                               : RecallRoutes(fabric, *sender, receiver, known);
     // Shortest paths are the same in both directions.
     const std::vector<Route> back =
         byNvLink || sender->GetFabricInfo().shortestPaths
@@ -365,9 +383,8 @@ FindIdealTicks(const Fabric& fabric, const Flow& flow)
 }
 
 std::optional<Time>
-GetIdealTime(const Fabric& fabric, const Flow& flow)
+ToIdealTime(const Flow& flow, Tick ticks)
 {
-    const Tick ticks = FindIdealTicks(fabric, flow);
     if (ticks == NEVER)
     {
         return std::nullopt;
@@ -385,6 +402,32 @@ GetIdealTime(const Fabric& fabric, const Flow& flow)
                          " days");
     }
     return TimeStep(ticks);
+}
+
+} // namespace
+
+Tick
+FindIdealTicks(const Fabric& fabric, const Flow& flow)
+{
+    KnownRoutes none;
+    return FindIdealTicks(fabric, flow, none);
+}
+
+std::optional<Time>
+GetIdealTime(const Fabric& fabric, const Flow& flow)
+{
+    return ToIdealTime(flow, FindIdealTicks(fabric, flow));
+}
+
+std::vector<std::optional<Time>>
+GetIdealTimes(const Fabric& fabric, const std::vector<Flow>& flows)
+{
+    KnownRoutes known;
+    std::vector<std::optional<Time>> times(flows.size());
+    std::transform(flows.begin(), flows.end(), times.begin(), [&](const Flow& flow) {
+        return ToIdealTime(flow, FindIdealTicks(fabric, flow, known));
+    });
+    return times;
 }
 
 } // namespace ns3::rdma

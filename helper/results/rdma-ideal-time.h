@@ -9,6 +9,7 @@
 #include "ns3/rdma-flow.h"
 
 #include <optional>
+#include <vector>
 
 namespace ns3::rdma
 {
@@ -19,6 +20,10 @@ namespace ns3::rdma
  * @throws SetupError if that is longer than any run.
  */
 std::optional<Time> GetIdealTime(const Fabric& fabric, const Flow& flow);
+
+/// @return The same for many flows, but sooner.
+std::vector<std::optional<Time>> GetIdealTimes(const Fabric& fabric,
+                                               const std::vector<Flow>& flows);
 
 /// @return The same during a run, with each link at the best rate that it has had; NEVER if there
 /// is none.

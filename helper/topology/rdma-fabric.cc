@@ -193,8 +193,8 @@ Fabric::Fabric(const NodeContainer& nodes)
     {
         const Port& first = *network.front();
         CheckAgreement(*port, first);
-        m_uniform = m_uniform && port->GetLink()->GetDataRate() == first.GetLink()->GetDataRate() &&
-                    port->GetLink()->GetDelay() == first.GetLink()->GetDelay();
+        m_uniform = m_uniform && port->GetBitRate() == first.GetBitRate() &&
+                    port->GetDelay() == first.GetDelay();
     }
     m_longestRtt = InstallRoutes(nodes);
     GetWatch().Watch(m_ports);

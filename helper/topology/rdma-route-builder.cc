@@ -42,9 +42,9 @@ class RoutingChoice : public Object
 double
 GetRttSeconds(const Port& port)
 {
-    const Ptr<Link> link = port.GetLink();
     const double bits = 8.0 * (wire::GetLargestFrame(port.GetMtu()) + port.GetWire().GetAckBytes());
-    return 2 * link->GetDelay().GetSeconds() + bits / static_cast<double>(port.GetBitRate());
+    return 2 * TimeStep(port.GetDelay()).GetSeconds() +
+           bits / static_cast<double>(port.GetBitRate());
 }
 
 /// @return All nodes by id, where those of another fabric and NVSwitches are nothing.

@@ -6,6 +6,7 @@
 #include "ns3/rdma-flow-sink.h"
 #include "ns3/rdma-flow-source.h"
 #include "ns3/rdma-handover.h"
+#include "ns3/rdma-mould.h"
 #include "ns3/rdma-plug-in-factory.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-threads.h"
@@ -191,10 +192,12 @@ FlowHelper::Install(const Fabric& fabric) const
         nic->UsePriority(m_flows[i].priority.value_or(nic->GetPriority()));
         flowsAt[GetPassivePlace(m_flows[i])].push_back(i);
     }
+    const ObjectFactory sinks("ns3::rdma::FlowSink");
+    Mould sinkMould;
     std::map<FlowPlace, QueuePairAddress> nextAddress;
     for (auto& [place, flows] : flowsAt)
     {
-        const Ptr<FlowSink> sink = install(CreateObject<FlowSink>(), place);
+        const Ptr<FlowSink> sink = install(StaticCast<FlowSink>(sinkMould.Cast(sinks)), place);
         nextAddress[place] = {sink->GetNode()->GetId(),
                               sink->Listen(place.second, std::move(flows)),
                               0};
@@ -217,10 +220,13 @@ FlowHelper::Install(const Fabric& fabric) const
              flow.stop.IsZero() ? NEVER : flow.stop.GetTimeStep()});
         ++address.number;
     }
+    const ObjectFactory factory("ns3::rdma::FlowSource");
+    Mould sourceMould;
     std::map<FlowPlace, FlowSource*> sources;
     for (auto& [place, orders] : ordersAt)
     {
-        sources[place] = PeekPointer(install(CreateObject<FlowSource>(), place));
+        sources[place] =
+            PeekPointer(install(StaticCast<FlowSource>(sourceMould.Cast(factory)), place));
         sources[place]->SetFlows(place.second, std::move(orders));
     }
     if (!m_triggers.empty())

@@ -101,14 +101,14 @@ Pfc::GetHeadroom() const
                          leastQuanta);
     }
     // Each of the four frames below may end on a rounded tick.
-    const Ptr<Link> link = GetPort().GetLink();
-    const long double roundTrip = 2.0L * link->GetDelay().GetTimeStep() + 4;
+    const Tick delay = GetPort().GetDelay();
+    const long double roundTrip = 2.0L * delay + 4;
     const long double onWire = roundTrip * GetPort().GetBitRate() / 8 / GetTicksPerSecond();
     // The frame that crossed the limit, the one that the pause waits behind, the pause itself, and
     // the frame that the peer has just begun.
     const uint64_t needed = static_cast<uint64_t>(std::ceil(onWire)) + 3 * frame + wire::PAUSE;
     return std::max<uint64_t>(needed,
-                              std::llround(m_headroomDelays * link->GetDelay().GetSeconds() *
+                              std::llround(m_headroomDelays * TimeStep(delay).GetSeconds() *
                                            static_cast<double>(GetPort().GetBitRate()) / 8));
 }
 

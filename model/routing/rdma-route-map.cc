@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 namespace ns3::rdma
@@ -59,7 +60,10 @@ RouteMap::RouteMap(std::vector<Vertex> vertices)
     std::vector<double> transit;
     for (uint32_t group = 1; group < m_groups.size(); ++group)
     {
-        Search(group, transit);
+        if (!CopyFromTwin(group))
+        {
+            Search(group, transit);
+        }
     }
     m_bounds.rttSeconds += 2 * m_longestAccess;
 }
@@ -93,6 +97,36 @@ RouteMap::GroupHosts()
         m_groups.push_back(members);
     }
     m_directory = directory;
+}
+
+/// Two leaves with the same uplinks, as in a pod, have each other's distances.
+/// @return Whether this group and the one before hang on such leaves.
+bool
+RouteMap::CopyFromTwin(uint32_t group)
+{
+    const auto findLeaf = [this](uint32_t of) {
+        const std::vector<Edge>& edges = m_vertices[m_groups[of].front()].edges;
+        return edges.size() == 1 && m_vertices[edges[0].peer].isSwitch
+                   ? std::optional(m_places[edges[0].peer])
+                   : std::nullopt;
+    };
+    const std::optional<uint32_t> own = findLeaf(group);
+    const std::optional<uint32_t> twin = group > 1 ? findLeaf(group - 1) : std::nullopt;
+    if (!own || !twin ||
+        !std::equal(m_trunks[*own].begin(),
+                    m_trunks[*own].end(),
+                    m_trunks[*twin].begin(),
+                    m_trunks[*twin].end(),
+                    [](const Edge& a, const Edge& b) {
+                        return a.peer == b.peer && a.rttSeconds == b.rttSeconds;
+                    }))
+    {
+        return false;
+    }
+    uint16_t* distances = m_distances.data() + std::size_t{group} * m_switches;
+    std::copy_n(distances - m_switches, m_switches, distances);
+    std::swap(distances[*own], distances[*twin]);
+    return true;
 }
 
 /// Finds each switch's distance from a group, and its slowest shortest path there.

@@ -99,6 +99,7 @@ class RouteMap
 
   private:
     void GroupHosts();
+    bool CopyFromTwin(uint32_t group);
     void Search(uint32_t group, std::vector<double>& transit);
 
     std::vector<Vertex> m_vertices;

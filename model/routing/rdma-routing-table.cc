@@ -48,6 +48,13 @@ RoutingTable::Reaches(uint32_t destination) const
            (m_routing->IsShortest() || !m_routing->FindPorts(m_node, destination).empty());
 }
 
+std::optional<uint32_t>
+RoutingTable::FindDistanceFromGateway(uint32_t node) const
+{
+    return m_isGateway ? std::optional(m_routing->GetMap().GetDistance(m_node, node))
+                       : std::nullopt;
+}
+
 std::vector<uint32_t>
 RoutingTable::Peek(uint32_t node) const
 {

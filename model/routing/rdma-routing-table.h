@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace ns3::rdma
@@ -51,6 +52,9 @@ class RoutingTable
 
     /// @return The same for another node to read, since it leaves the table as it is.
     std::vector<uint32_t> Peek(uint32_t node) const;
+
+    /// @return For a table that Behind() made: the fewest links from its switch to a host.
+    std::optional<uint32_t> FindDistanceFromGateway(uint32_t node) const;
 
   private:
     friend class Prefetcher;

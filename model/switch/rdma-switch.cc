@@ -283,7 +283,7 @@ bool
 Switch::IsLong(const Port& port) const
 {
     // A delay beyond the earth's, or one that all links of a star have, is likely to be mistyped.
-    const Time delay = port.GetLink()->GetDelay();
+    const Time delay = TimeStep(port.GetDelay());
     return !m_longLinkDelay.IsZero() && delay >= m_longLinkDelay && delay <= MilliSeconds(200) &&
            std::any_of(m_ports.begin(), m_ports.end(), [&](const Ptr<Port>& other) {
                return other->GetLink()->GetDelay() < m_longLinkDelay ||
