@@ -5,6 +5,11 @@ if(NOT GPU_RDMA_SANITIZE)
   add_compile_options(-O1)
 endif()
 
+# ThreadSanitizer needs only what starts threads.
+if(GPU_RDMA_SANITIZE_THREADS)
+  list(FILTER gpu_rdma_suites INCLUDE REGEX "parallel|threads|support")
+endif()
+
 # Suites run at picoseconds, as programs do. These test the rounding of times, and so run at
 # nanoseconds too. In an ns-3 tree all do.
 set(rounding_suites credit engine link nic switch)

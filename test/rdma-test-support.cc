@@ -77,6 +77,13 @@ Restart(Engine engine)
     }
 }
 
+void
+UseThreads(uint32_t count)
+{
+    Simulator::GetImplementation()->SetAttribute("Threads", UintegerValue(count));
+    Simulator::GetImplementation()->SetAttribute("MinSharedEvents", UintegerValue(0));
+}
+
 Scenario
 Prepare(const std::string& members, Engine engine)
 {

@@ -62,6 +62,9 @@ void Restart(Engine engine = Engine::BATCHED);
 /// Starts afresh and reads a scenario, given without its outer braces.
 ns3::rdma::Scenario Prepare(const std::string& members, Engine engine = Engine::BATCHED);
 
+/// Has so many threads share every window of the simulation that was just begun.
+void UseThreads(uint32_t count);
+
 /// Prepares a scenario and runs it.
 ns3::rdma::RunResults Simulate(const std::string& members, Engine engine = Engine::BATCHED);
 

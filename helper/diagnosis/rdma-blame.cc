@@ -99,12 +99,12 @@ class LinkJudge
         const Group& group = m_plan.GetGroup(form);
         // Only a schedule can be rehearsed. A rank that acts early needs no late one.
         if (group.GetSize() == 1 || form.algorithm->ActsEarly() ||
-            dynamic_cast<const ScheduledCollective*>(PeekPointer(form.algorithm)) == nullptr)
+            dynamic_cast<const ScheduledCollective*>(form.algorithm) == nullptr)
         {
             return std::nullopt;
         }
         const CallModel::Estimate& ideal =
-            m_model.Find({&form.task->call, &group, PeekPointer(form.algorithm), form.tuning});
+            m_model.Find({&form.task->call, &group, form.algorithm, form.tuning});
         if (ideal.timing == nullptr || ideal.footprint->marks.empty())
         {
             return std::nullopt;

@@ -25,15 +25,14 @@ CallMerger::CallMerger(const JobPlan& plan)
     for (const JobPlan::CallForm& form : forms)
     {
         const auto next = static_cast<uint32_t>(m_sums.size());
-        m_sumOfForm.push_back(forms.size() <= MAX_ROWS
-                                  ? next
-                                  : numbers
-                                        .try_emplace({form.task,
-                                                      PeekPointer(form.algorithm),
-                                                      form.tuning,
-                                                      plan.GetGroup(form).GetSize()},
-                                                     next)
-                                        .first->second);
+        m_sumOfForm.push_back(
+            forms.size() <= MAX_ROWS
+                ? next
+                : numbers
+                      .try_emplace(
+                          {form.task, form.algorithm, form.tuning, plan.GetGroup(form).GetSize()},
+                          next)
+                      .first->second);
         m_sums.resize(std::max(next, m_sumOfForm.back() + 1));
         ++m_sums[m_sumOfForm.back()].groups;
     }

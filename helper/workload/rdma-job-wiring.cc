@@ -47,7 +47,7 @@ BuildCircuits(const JobPlan& plan, const RankDirectory& directory)
     std::set<std::pair<uint32_t, SwitchCollective::Circuit>> built;
     for (const JobPlan::CallForm& call : plan.GetForms())
     {
-        const auto* algorithm = dynamic_cast<const SwitchCollective*>(PeekPointer(call.algorithm));
+        const auto* algorithm = dynamic_cast<const SwitchCollective*>(call.algorithm);
         for (const auto circuit : {SwitchCollective::ISLAND_SUM,
                                    SwitchCollective::ISLAND_SPREAD,
                                    SwitchCollective::RAIL_SUM})

@@ -136,7 +136,8 @@ CountJobPeers(const JobPlan& plan, const JobSite& site)
         {
             demand.pairBytes =
                 std::max(demand.pairBytes, static_cast<double>(call.task->call.bytes) / ranks);
-            demand.isAtOnce = demand.isAtOnce || !DynamicCast<const Pairwise>(call.algorithm);
+            demand.isAtOnce =
+                demand.isAtOnce || dynamic_cast<const Pairwise*>(call.algorithm) == nullptr;
         }
     }
     std::vector<std::pair<const Group*, Demand>> groups(demands.begin(), demands.end());

@@ -70,19 +70,24 @@ Crew::Run(const std::vector<uint32_t>& ends, const Task& task)
     }
 }
 
-// A round cannot end while a task of it is held, so whoever gets one may use its function.
+// A round cannot end while a task of it is held, so whoever gets one may use its function. Tasks
+// are not ordered among themselves, or ThreadSanitizer would miss their races.
 void
 Crew::Work(uint32_t member)
 {
     for (std::size_t i = 0; i < m_cursors.size(); ++i)
     {
         std::atomic<uint64_t>& cursor = m_cursors[(member + i) % m_cursors.size()].range;
-        for (uint64_t range = cursor; static_cast<uint32_t>(range) < range >> 32;)
+        for (uint64_t range = cursor.load(std::memory_order_relaxed);
+             static_cast<uint32_t>(range) < range >> 32;)
         {
-            if (cursor.compare_exchange_weak(range, range + 1))
+            if (cursor.compare_exchange_weak(range,
+                                             range + 1,
+                                             std::memory_order_acquire,
+                                             std::memory_order_relaxed))
             {
                 (*m_task)(static_cast<uint32_t>(range++));
-                --m_unfinished;
+                m_unfinished.fetch_sub(1, std::memory_order_release);
             }
         }
     }

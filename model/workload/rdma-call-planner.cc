@@ -171,7 +171,7 @@ CallPlanner::Decide(const CollectiveTask& task,
     throw SetupError(named ? "it cannot run as " : "no algorithm can run it; as ", firstProblem);
 }
 
-void
+Ptr<const Collective>
 CallPlanner::Plan(JobPlan::CallForm& call, const Group& group)
 try
 {
@@ -191,9 +191,10 @@ try
         recurs ? m_decisions[{group.GetNumber(), task.call.kind, task.call.bytes, task.call.root}]
                : own;
     decision = decision.algorithm ? decision : Decide(task, group, named);
-    call.algorithm = decision.algorithm;
+    call.algorithm = PeekPointer(decision.algorithm);
     call.tuning = decision.tuning;
     call.channels = decision.channels;
+    return decision.algorithm;
 }
 
 catch (const SetupError& error)

@@ -35,7 +35,8 @@ class CallPlanner
                     uint32_t number) const;
 
     /// @throws SetupError naming the call, and why it cannot run.
-    void Plan(JobPlan::CallForm& call, const Group& group);
+    /// @return The algorithm, which the caller keeps alive.
+    Ptr<const Collective> Plan(JobPlan::CallForm& call, const Group& group);
 
     /// Refuses algorithms of the job that none of its calls could take.
     void CheckAlgorithmsAreUsed() const;

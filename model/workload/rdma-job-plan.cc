@@ -51,7 +51,7 @@ JobPlan::Place(const RankDirectory& directory, const GroupCosts& costs, const Re
     }
     for (CallForm& form : m_forms)
     {
-        planner.Plan(form, GetGroup(form));
+        m_algorithms.insert(planner.Plan(form, GetGroup(form)));
     }
     planner.CheckAlgorithmsAreUsed();
 }

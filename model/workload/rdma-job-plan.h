@@ -9,6 +9,7 @@
 #include "ns3/rdma-group.h"
 
 #include <deque>
+#include <set>
 
 namespace ns3::rdma
 {
@@ -56,8 +57,8 @@ class JobPlan
         const CollectiveTask* task;
         uint32_t step; ///< The task's number at the lowest rank; in a message, at its sender.
         uint32_t group;
-        uint32_t calls{0};                 ///< How many an iteration has.
-        Ptr<const Collective> algorithm{}; ///< Set by Place(), as are the next two.
+        uint32_t calls{0};                    ///< How many an iteration has.
+        const Collective* algorithm{nullptr}; ///< Set by Place(), as are the next two.
         const Tuning* tuning{nullptr};
         uint32_t channels{0};
     };
@@ -172,6 +173,8 @@ class JobPlan
     std::vector<Group> m_groups;
     std::deque<Tuning> m_tunings;
     std::map<const ComputeTask*, Tick> m_usualTimes;
+    /// Calls name them by plain pointers, since threads would race on the counts of references.
+    std::set<Ptr<const Collective>> m_algorithms;
 };
 
 } // namespace ns3::rdma

@@ -89,13 +89,11 @@ RankNic::Enter(uint64_t tag)
 bool
 RankNic::TryReplay(uint64_t tag, const JobPlan::PlannedCall& call)
 {
-    return m_replay && m_replay->Enter(m_rank,
-                                       tag,
-                                       call.form,
-                                       {&call.task->call,
-                                        &m_plan.GetGroup(call),
-                                        PeekPointer(call.algorithm),
-                                        call.tuning});
+    return m_replay &&
+           m_replay->Enter(m_rank,
+                           tag,
+                           call.form,
+                           {&call.task->call, &m_plan.GetGroup(call), call.algorithm, call.tuning});
 }
 
 void
@@ -190,8 +188,12 @@ RankNic::MakeCollective(uint64_t tag)
               hasInvited = m_collectives.at(tag)->HasInvited(),
               end = m_messenger->GetEmptyTime(tag)] { m_handlers.onLeave(tag, hasInvited, end); });
     };
-    const Threads::Lock lock(*call.algorithm);
-    Ptr<Collective> collective = call.algorithm->Fork();
+    Ptr<Collective> collective = [&] {
+        const Threads::Lock
+            lock; // All ranks share the prototype, and a copy counts a reference to it.
+        return call.algorithm->Fork();
+    }();
+    const Threads::Lock lock(*collective);
     collective->Prepare({&call.task->call,
                          &group,
                          group.FindRank(m_rank),

@@ -1,14 +1,13 @@
-"""Several MPI processes give the files of one. GPU_RDMA_MPI_SIM names a program built with MPI."""
+"""Several MPI processes give the files of one."""
 
 import json
-import os
 import shutil
 import subprocess
 import unittest
 
-from support import EXAMPLES, ONE_FLOW, SEAMS, ProgramTest
+from support import BIN, EXAMPLES, ONE_FLOW, SEAMS, SIM, ProgramTest
 
-MPI_SIM = os.environ.get("GPU_RDMA_MPI_SIM")
+HAS_MPI = shutil.which("mpirun") and b"libmpi" in subprocess.check_output(["ldd", SIM])
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet", "--timeout", "600",
           "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
 INCAST = {
@@ -18,9 +17,9 @@ INCAST = {
 }
 
 
-@unittest.skipUnless(MPI_SIM, "GPU_RDMA_MPI_SIM is not set")
+@unittest.skipUnless(HAS_MPI, "the build has no MPI")
 class Mpi(ProgramTest):
-    program = MPI_SIM
+    program = SIM
 
     def launch(self, *command, status=0):
         result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
@@ -60,7 +59,7 @@ class Mpi(ProgramTest):
     def test_a_users_extensions_control_frames_and_routes_cross(self):
         for example, scenario in (("own-switch-scheme", INCAST), ("own-seams", SEAMS)):
             with self.subTest(example):
-                self.program = MPI_SIM.replace("gpu-rdma-sim", f"gpu-rdma-{example}")
+                self.program = BIN / f"gpu-rdma-{example}"
                 self.compare(self.write(scenario), "--pcap=0,15")
 
     def test_three_processes_agree_with_one(self):
@@ -69,11 +68,25 @@ class Mpi(ProgramTest):
     def test_jobs_pause_each_other_across_the_cut(self):
         self.assertGreater(self.compare(f"--scenario={EXAMPLES}/two-jobs.json")["job_pauses"], 0)
 
-    def test_collectives_loss_and_faults(self):
-        for name in ("gpu-cluster", "traces", "poisson", "lossy-permutation", "link-faults",
-                     "timely", "background-incast"):
-            with self.subTest(name):
-                self.compare(f"--scenario={EXAMPLES}/{name}.json")
+    def test_every_example_that_can_be_cut(self):
+        for path in sorted(EXAMPLES.glob("*.json")):
+            text = path.read_text()
+            if not any(f'"{word}"' in text for word in ("tcp", "federated", "fidelity", "htsim")):
+                with self.subTest(path.name):
+                    self.compare(f"--scenario={path}")
+
+    def test_each_process_may_have_threads(self):
+        self.compare(self.write(INCAST), "--threads=2",
+                     "--ns3::rdma::BatchedSimulatorImpl::MinSharedEvents=0")
+
+    def test_crossed_features(self):
+        suite = [BIN / "gpu-rdma-suites", "--suite=gpu-rdma-parallel"]
+        for out, launcher in (("one", []), ("two", ["GPU_RDMA_TEST_MPI=1", *MPIRUN, "-np", "2"])):
+            (self.folder / out).mkdir()
+            self.launch("env", "GPU_RDMA_TEST_PICOSECONDS=1", "GPU_RDMA_TEST_SEEDS=16",
+                        f"GPU_RDMA_TEST_PRINTS={self.folder / out}", *launcher, *suite)
+        self.assertGreater(len(self.list_files("two")), 8)
+        self.assertEqual(self.read_files("two"), self.read_files("one"))
 
     def test_reads_are_resent_from_the_other_process(self):
         summary = self.compare(self.write(ONE_FLOW), "--set=flows.0.verb=read",
@@ -95,7 +108,8 @@ class Mpi(ProgramTest):
     def test_what_cannot_cross_is_refused_once(self):
         for option, cause in (("--set=transport=tcp", "IP cannot cross"),
                               ("--set=topology.delay=1ns", "cannot be cut"),
-                              ("--set=flows.0.dst=9", "out of range")):
+                              ("--set=flows.0.dst=9", "out of range"),
+                              ("--thraeds=2", "unknown option")):
             with self.subTest(option):
                 result = self.distribute(self.write(ONE_FLOW), option, status=2)
                 self.assertEqual(result.stderr.count(cause), 1, result.stderr)

@@ -4,6 +4,7 @@
 // Runs the suites where ns-3's own test-runner is not installed.
 
 #include "ns3/nstime.h"
+#include "ns3/rdma-processes.h"
 #include "ns3/test.h"
 
 #include <cstdlib>
@@ -17,5 +18,11 @@ main(int argc, char* argv[])
     {
         ns3::Time::SetResolution(ns3::Time::PS);
     }
-    return ns3::TestRunner::Run(argc, argv);
+    if (std::getenv("GPU_RDMA_TEST_MPI") != nullptr)
+    {
+        ns3::rdma::Processes::Start();
+    }
+    const int status = ns3::TestRunner::Run(argc, argv);
+    ns3::rdma::Processes::Finish();
+    return status;
 }

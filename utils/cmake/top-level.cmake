@@ -2,6 +2,7 @@
 
 option(GPU_RDMA_TESTS "Build the tests" OFF)
 option(GPU_RDMA_SANITIZE "Build with ASan, UBSan and assertions" OFF)
+option(GPU_RDMA_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(GPU_RDMA_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -24,4 +25,9 @@ if(GPU_RDMA_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_definitions(NS3_ASSERT_ENABLE NS3_LOG_ENABLE _GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(GPU_RDMA_SANITIZE_THREADS)
+  set(CMAKE_CXX_FLAGS_RELEASE -g1)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 endif()
