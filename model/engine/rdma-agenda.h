@@ -77,6 +77,11 @@ class alignas(64) Agenda : public EventImpl
     /// Sets what is asked now and then what to prefetch for the node.
     void SetHotSource(std::unique_ptr<HotSource> source);
 
+    void Prefetch(uint32_t slot) const
+    {
+        __builtin_prefetch(&m_slots[slot]);
+    }
+
     /// Lists what SetFromAfar() touches.
     void ListHotMemory(uint32_t slot, HotMemory& hot) const;
 

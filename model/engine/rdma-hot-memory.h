@@ -12,6 +12,21 @@
 namespace ns3::rdma
 {
 
+class HotMemory;
+
+/// What knows a node's memory.
+class HotSource
+{
+  public:
+    virtual ~HotSource() = default;
+
+    /// Lists what was in use in most of the node's last `turns` turns.
+    virtual void List(HotMemory& hot, uint32_t turns) = 0;
+
+    /// As a turn begins, if it has asked for that: fetches what differs from turn to turn.
+    virtual void Scout() = 0;
+};
+
 /**
  * @ingroup gpu-rdma
  * The cache lines that a node is likely to touch when it next runs.
@@ -27,6 +42,7 @@ class HotMemory
     {
         m_lines.clear();
         m_cursors.clear();
+        m_scout = nullptr;
     }
 
     /// Adds the bytes from `first` up to `end`.
@@ -60,6 +76,11 @@ class HotMemory
         {
             m_cursors.push_back(&cursor);
         }
+    }
+
+    void SetScout(HotSource* scout)
+    {
+        m_scout = scout;
     }
 
     /// Drops the lines that were added twice.
@@ -99,6 +120,10 @@ class HotMemory
                 __builtin_prefetch(item + LINE);
             }
         }
+        if (m_scout != nullptr)
+        {
+            m_scout->Scout();
+        }
     }
 
   private:
@@ -108,16 +133,7 @@ class HotMemory
 
     std::vector<const void*> m_lines;
     std::vector<const void* const*> m_cursors;
-};
-
-/// What knows a node's memory.
-class HotSource
-{
-  public:
-    virtual ~HotSource() = default;
-
-    /// Lists what was in use in most of the node's last `turns` turns.
-    virtual void List(HotMemory& hot, uint32_t turns) = 0;
+    HotSource* m_scout{nullptr};
 };
 
 } // namespace ns3::rdma

@@ -89,6 +89,7 @@ class Arbiter : public FrameSource
 
       private:
         friend class Arbiter;
+        friend class Prefetcher;
 
         Arbiter& m_arbiter;
         Sender& m_sender;

@@ -28,6 +28,7 @@ class Prefetcher : public HotSource
     Prefetcher(const Switch* device, const NicCore* nic);
 
     void List(HotMemory& hot, uint32_t turns) override;
+    void Scout() override;
 
   private:
     /// A port's counters at the last listing.
@@ -49,6 +50,7 @@ class Prefetcher : public HotSource
     const Switch* m_switch;
     const NicCore* m_nic;
     std::vector<Seen> m_seen;
+    uint64_t m_sentAtTurn{0}; ///< By the NIC, when its last turn began.
 };
 
 } // namespace ns3::rdma
