@@ -35,7 +35,7 @@ struct ProgramOptions
     std::size_t CountRunsAtOnce() const;
 };
 
-/// @return Whether the arguments choose MPI, which starts first so that one process reports errors.
+/// @return Whether the arguments choose MPI, even if others are bad.
 bool AsksForMpi(const std::vector<std::string>& arguments);
 
 /**

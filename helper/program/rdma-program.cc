@@ -22,6 +22,30 @@ namespace ns3::rdma
 namespace
 {
 
+/// MPI starts even if the options are bad, so that one process reports it; but not for --help.
+ProgramOptions
+Start(const std::vector<std::string>& arguments)
+{
+    const auto startMpi = [&] {
+        if (AsksForMpi(arguments))
+        {
+            Processes::Start();
+        }
+    };
+    ProgramOptions options;
+    try
+    {
+        options = ParseProgramOptions(arguments);
+    }
+    catch (const SetupError&)
+    {
+        startMpi();
+        throw;
+    }
+    startMpi();
+    return options;
+}
+
 int
 Simulate(const ProgramOptions& options)
 {
@@ -53,12 +77,7 @@ RunProgram(int argc, const char* const* argv)
     int status = EXIT_FAILURE;
     try
     {
-        const std::vector<std::string> arguments(argv + 1, argv + argc);
-        if (AsksForMpi(arguments))
-        {
-            Processes::Start();
-        }
-        status = Simulate(ParseProgramOptions(arguments));
+        status = Simulate(Start({argv + 1, argv + argc}));
     }
     catch (const SetupError& error)
     {

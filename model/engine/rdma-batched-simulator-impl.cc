@@ -21,7 +21,8 @@
 namespace ns3::rdma
 {
 
-__thread BatchedSimulatorImpl::Lane BatchedSimulatorImpl::g_lane;
+// The usual model for a shared library would make a call of every look at the clock.
+[[gnu::tls_model("initial-exec")]] __thread BatchedSimulatorImpl::Lane BatchedSimulatorImpl::g_lane;
 
 NS_OBJECT_ENSURE_REGISTERED(BatchedSimulatorImpl);
 

@@ -110,9 +110,9 @@ def fat_tree(k: int) -> dict[str, Any]:
 
 
 def collective(topology: dict[str, Any], ranks: int, kind: str, algorithm: str, size: str,
-               iterations: int = 1) -> Writer:
+               iterations: int = 1, **settings: Any) -> Writer:
     step = {"collective": kind, "algorithm": algorithm, "size": size}
-    return scenario(topology=topology, jobs=[
+    return scenario(topology=topology, **settings, jobs=[
         {"name": kind, "hosts": ranks, "iterations": iterations, "steps": [step]}])
 
 
@@ -171,6 +171,7 @@ DEEPSEEK_V3 = {"model": "deepseek-v3", "pipelineParallel": 16, "dataParallel": 1
 GIVEN_405B = {"tensorParallel": 8, "pipelineParallel": 16, "layers": 126, "microBatches": 16,
               "forward": "13ms", "activationSize": "256MiB", "gradientSize": "810GB"}
 
+LEAVES = {"kind": "leaf-spine", "leaves": 16, "spines": 16, "hostsPerLeaf": 16}
 USUAL = {
     "permutation-128": Case(permutation(8), ("hpcc", "htsim", "stock")),
     "websearch-320": Case(write_web_search, ("hpcc", "stock")),
@@ -182,9 +183,14 @@ USUAL = {
     "uet-1024": Case(permutation(16, **UET), ("htsim_uec",)),
     "permutation-8192": Case(permutation(32)),
     "ring-1024": Case(collective(fat_tree(16), 1024, "all-reduce", "ring", "16MiB")),
-    "all-to-all-256": Case(collective(
-        {"kind": "leaf-spine", "leaves": 16, "spines": 16, "hostsPerLeaf": 16},
-        256, "all-to-all", "direct", "16MiB")),
+    "all-to-all-256": Case(collective(LEAVES, 256, "all-to-all", "direct", "16MiB")),
+    "ring-1024-like": Case(collective(fat_tree(16), 1024, "all-reduce", "ring", "16MiB",
+                                      **PEER_SETTINGS)),
+    "all-to-all-256-like": Case(collective(LEAVES, 256, "all-to-all", "direct", "16MiB",
+                                           **PEER_SETTINGS)),
+    "all-pairs-256": Case(scenario(topology=LEAVES, **PEER_SETTINGS, flows=[
+        {"src": a, "dst": (a + step) % 256, "size": "64KiB"}
+        for a in range(256) for step in range(1, 256)])),
 }
 
 # Each case whose name ends in -x10 is ten times the work of the one before it.
