@@ -304,9 +304,9 @@ RDMA_TEST(TheWanStartsSlowlyAgainAfterASilence)
     RDMA_EXPECT_NEAR(getWait(""), 5 * 0.05, 0.02, "274 segments from 10 take 5 round trips");
     RDMA_EXPECT_NEAR(
         getWait(R"(, "attributes": {"ns3::rdma::WanTransport::SlowStartAfterIdle": false})"),
-        2 * 0.05,
-        0.05,
-        "or at most two with the old window");
+        0.05 + 400e3 * 8 / 1e9,
+        0.02,
+        "or one, and their wire time, in the window that the first iteration left");
 }
 
 RDMA_TEST(ALinkIsAsSlowAsTheWorseOfItsParties)

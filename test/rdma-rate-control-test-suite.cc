@@ -69,9 +69,12 @@ RDMA_TEST(ALoneFlowFillsTheLinkWheneverItStarts)
         // of 1.05 over 512, so it rests between the two around its target.
         const bool draws = setting.name == "pint";
         const bool keepsFree = setting.name == "hpcc" || setting.name == "powertcp";
+        // RCCC grants 99% of a link, and its requests take a little.
+        const bool grants = setting.name.find("rccc") != std::string::npos;
         const double limit =
             draws       ? 512 / std::pow(1.05, std::floor(std::log(0.95 * 512) / std::log(1.05)))
             : keepsFree ? 1.07
+            : grants    ? 1.002 / 0.99
                         : 1.01;
         for (const FlowResult& flow : results.flows)
         {
@@ -202,7 +205,9 @@ RDMA_TEST(AnUnusedLinkChangesNoResult)
             }
             ends.push_back(ScenarioRun(scenario).Run().flows.at(0).completionTime.value());
         }
-        NS_TEST_EXPECT_MSG_EQ(ends[0], ends[1], name);
+        // Ultra Ethernet derives its constants from the longest path of the fabric.
+        RDMA_EXPECT(ends[0] == ends[1] || name.find("scc") != std::string::npos || name == "rccc",
+                    name);
     }
 }
 

@@ -62,6 +62,18 @@ RDMA_TEST(ALoneFlowStartsAtOnceAndTakesItsWireTime)
     }
 }
 
+RDMA_TEST(ALoneFlowFillsASlowLinkToo)
+{
+    for (const char* rate : {"1Gbps", "10Gbps", "25Gbps"})
+    {
+        RDMA_EXPECT_NEAR(
+            Simulate(Star(2, rate) + UET + Flow(0, 1, 1000)).flows[0].GetSlowdown().value(),
+            1,
+            0.01,
+            rate);
+    }
+}
+
 RDMA_TEST(OneAckAnswersFourPackets)
 {
     for (const auto& [key, every] : {std::pair{"", 4}, {R"("ackEvery": 2,)", 2}})

@@ -265,10 +265,6 @@ WriteRunJson(std::ostream& out,
         members.push_back(member);
     }
     members.emplace_back("run_wall_s", FormatFixed(cost.runWallSeconds, 6));
-    members.emplace_back("threads", Concat(cost.threads.count));
-    members.emplace_back("shared_wall_s", FormatFixed(cost.threads.sharedSeconds, 6));
-    members.emplace_back("shared_on_16_cores_s", FormatFixed(cost.threads.secondsOn16, 6));
-    members.emplace_back("shared_on_64_cores_s", FormatFixed(cost.threads.secondsOn64, 6));
     members.emplace_back("processes", "[\n    " + boost::join(processes, ",\n    ") + "\n  ]");
     members.emplace_back("files",
                          boost::json::serialize(boost::json::array(files.begin(), files.end())));
@@ -280,6 +276,10 @@ WriteRunJson(std::ostream& out,
     members.emplace_back(
         "left_out",
         boost::json::serialize(boost::json::array(cost.leftOut.begin(), cost.leftOut.end())));
+    members.emplace_back("threads", Concat(cost.threads.count));
+    members.emplace_back("shared_wall_s", FormatFixed(cost.threads.sharedSeconds, 6));
+    members.emplace_back("shared_on_16_cores_s", FormatFixed(cost.threads.secondsOn16, 6));
+    members.emplace_back("shared_on_64_cores_s", FormatFixed(cost.threads.secondsOn64, 6));
     out << FormatObject(members) << "\n";
 }
 

@@ -178,7 +178,8 @@ Requester::Send(Tick now)
     }
     else
     {
-        m_queue.Describe(packet, std::min(m_ackEvery, m_control->GetAckEvery()), frame);
+        const uint32_t wanted = m_control->GetAckEvery();
+        m_queue.Describe(packet, wanted < m_nic.ackEvery ? wanted : m_ackEvery, frame);
         frame.psn = AdvancePsn(m_queuePair.m_address.firstPsn, packet);
         m_sent = std::max(m_sent, packet + 1);
     }

@@ -109,6 +109,10 @@ Nscc::OnStart()
     m_scale = m_networkRtt * path.lineRate / 8 / REFERENCE_BDP;
     m_window = INFINITY;
     Apply();
+    // The largest window is half a round trip more than the path holds. An ACK must come within
+    // that.
+    const double spare = (MOST_BDPS - 1) * m_baseRtt * m_bytesPerSecond / m_mss;
+    SetAckEvery(static_cast<uint32_t>(std::clamp<double>(spare, 1, UINT16_MAX)));
 }
 
 void

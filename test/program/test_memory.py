@@ -15,7 +15,9 @@ def job(hosts, step, **more):
 
 
 def all_to_all(hosts, pair_bytes=1000):
-    return job(hosts, {"collective": "all-to-all", "size": hosts * pair_bytes})
+    """The slow link makes blame rehearse the call, which the estimate must allow for."""
+    return {**job(hosts, {"collective": "all-to-all", "size": hosts * pair_bytes}),
+            "faults": [{"linkSlow": {"nic": 0}, "rate": "99Gbps"}]}
 
 
 class Memory(ProgramTest):
