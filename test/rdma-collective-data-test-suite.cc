@@ -393,7 +393,7 @@ RDMA_TEST(TheTolerantRingAndItsHelpersGiveTheRightSums)
 {
     // So slow that a few bytes make a long call. Some ranks come in time for the ring, and some
     // not.
-    for (uint32_t seed = 0; seed < CountSeeds(12); ++seed)
+    for (uint32_t seed = 0; seed < CountSeeds(6); ++seed)
     {
         std::mt19937 random(seed);
         Scenario scenario = Prepare(Fill(
@@ -410,9 +410,11 @@ RDMA_TEST(TheTolerantRingAndItsHelpersGiveTheRightSums)
                                           CollectiveKind::REDUCE_SCATTER,
                                           CollectiveKind::ALL_GATHER})
         {
-            for (const int jitter : {0, 5000})
+            for (const auto& [jitter, late] : {std::pair{0, 0}, {5000, 0}, {0, 300}, {0, 5000}})
             {
-                job.AddCompute(Time(0), MicroSeconds(jitter));
+                ComputeTask compute{std::vector(6 * each, Time(0)), MicroSeconds(jitter)};
+                compute.durations[members[random() % members.size()]] = MicroSeconds(late);
+                job.AddStep(compute);
                 job.AddStep(CollectiveTask{{kind, 40'000 + random() % 9},
                                            ObjectFactory("ns3::rdma::TolerantAllReduce"),
                                            std::make_shared<RankLists>(RankLists{members})});

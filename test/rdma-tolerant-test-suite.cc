@@ -166,6 +166,43 @@ RDMA_TEST(TimelyRanksOnSeveralLeavesRunARing)
     }
 }
 
+RDMA_TEST(OnSeveralLeavesTheRingEndsAtALateRank)
+{
+    constexpr uint64_t BYTES = 24'000'000;
+    for (const uint32_t late : {0, 11})
+    {
+        RDMA_EXPECT_NEAR(GetRest(R"("topology": {"kind": "fat-tree", "k": 4},)",
+                                 "all-reduce",
+                                 "imbalance-tolerant",
+                                 BYTES,
+                                 late),
+                         BYTES / GOODPUT + 14 * 65536 / GOODPUT + 15 * 3e-6,
+                         0.03,
+                         "its buffer, and one slice's way along the ring");
+    }
+}
+
+RDMA_TEST(UnderAProtocolCallsKeepUpWithTheOtherAlgorithms)
+{
+    const std::string servers =
+        R"("topology": {"kind": "gpu-cluster", "preset": "a100", "servers": 8, "gpusPerServer": 2},)";
+    for (const CollectiveKind kind :
+         {CollectiveKind::REDUCE, CollectiveKind::BROADCAST, CollectiveKind::REDUCE_SCATTER})
+    {
+        for (const uint64_t bytes : {150'000, 3'500'000})
+        {
+            const double tolerant = GetRest(servers, ToString(kind), "imbalance-tolerant", bytes);
+            for (const char* other :
+                 {"ring", "direct", HasRoot(kind) ? "hierarchical" : "halving-doubling"})
+            {
+                NS_TEST_EXPECT_MSG_LT(tolerant,
+                                      1.15 * GetRest(servers, ToString(kind), other, bytes),
+                                      ToString(kind) << " of " << bytes << " against " << other);
+            }
+        }
+    }
+}
+
 RDMA_TEST(LargeBalancedCallsWithARootKeepUpWithTheTree)
 {
     for (const char* kind : {"reduce", "broadcast"})

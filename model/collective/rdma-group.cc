@@ -118,6 +118,16 @@ EstimateCosts(const Gpu& gpu, const HostLinks& nvLink, const HostLinks& network)
         cost->seconds += TimeStep(gpu.GetStepTime()).GetSeconds();
         cost->bytesPerSecond = cost->bytesPerSecond > 0 ? cost->bytesPerSecond : INFINITY;
     }
+    const auto channelRate = static_cast<double>(gpu.GetChannelRate().GetBitRate());
+    for (const Protocol protocol : {Protocol::LL, Protocol::LL128, Protocol::SIMPLE})
+    {
+        costs.protocols[static_cast<std::size_t>(protocol)] = {
+            TimeStep(gpu.GetStepTime()).GetSeconds(),
+            TimeStep(gpu.GetSyncTime(protocol, false)).GetSeconds(),
+            TimeStep(gpu.GetProxyTime(protocol)).GetSeconds(),
+            TimeStep(gpu.GetPostTime()).GetSeconds(),
+            channelRate > 0 ? 8 / channelRate : 0};
+    }
     return costs;
 }
 

@@ -7,6 +7,7 @@
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-rank-directory.h"
 
+#include <array>
 #include <unordered_map>
 #include <vector>
 
@@ -25,6 +26,16 @@ struct HopCost
     }
 };
 
+/// What a protocol adds to each message, as the attributes of a Gpu give it.
+struct ProtocolCosts
+{
+    double stepSeconds{0};
+    double syncSeconds{0};
+    double proxySeconds{0};
+    double postSeconds{0};
+    double channelSecondsPerByte{0};
+};
+
 /// Rough costs, from which algorithms and their shapes are chosen.
 struct GroupCosts
 {
@@ -32,8 +43,9 @@ struct GroupCosts
     HopCost network;
     uint64_t sliceBytes; ///< The least that a message is cut into.
     Gpu::Generation generation{Gpu::NO_GENERATION};
-    double nvlsShare{0};          ///< Zero unless an NVSwitch can reduce.
-    bool reducesInNetwork{false}; ///< The network's switches could.
+    double nvlsShare{0};                      ///< Zero unless an NVSwitch can reduce.
+    bool reducesInNetwork{false};             ///< The network's switches could.
+    std::array<ProtocolCosts, 4> protocols{}; ///< By Protocol. Those of NONE are zero.
 };
 
 /**

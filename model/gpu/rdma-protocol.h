@@ -38,6 +38,13 @@ AddFlags(Protocol protocol, uint64_t bytes)
                                                   : 0);
 }
 
+/// @return The payload of one step of a connection's buffer, where Simple's is given.
+constexpr uint64_t
+GetStepBytes(Protocol protocol, uint64_t ofSimple)
+{
+    return protocol == Protocol::LL ? 32 << 10 : protocol == Protocol::LL128 ? 576'000 : ofSimple;
+}
+
 } // namespace ns3::rdma
 
 #endif // RDMA_PROTOCOL_H

@@ -43,14 +43,6 @@ RoundUpToPower(double count)
     return 1U << CeilLog2(static_cast<uint32_t>(std::ceil(count)));
 }
 
-uint64_t
-GetStepBytes(Protocol protocol, const Group& group)
-{
-    return protocol == Protocol::LL      ? 32 * KIB
-           : protocol == Protocol::LL128 ? 576'000
-                                         : group.GetCosts().sliceBytes;
-}
-
 /// Cuts one call as topoGetAlgoInfo() and calcCollChunking() do.
 class Cutter
 {
@@ -67,7 +59,13 @@ class Cutter
     {
         const uint32_t channels =
             m_givenChannels > 0 ? m_givenChannels : CountChannels(algorithm, protocol);
-        Tuning tuning{protocol, channels, channels, GetStepBytes(protocol, m_group), 1, STEPS, 0};
+        Tuning tuning{protocol,
+                      channels,
+                      channels,
+                      GetStepBytes(protocol, m_group.GetCosts().sliceBytes),
+                      1,
+                      STEPS,
+                      0};
         const double perChannel = static_cast<double>(m_call.bytes) / channels;
         const double perHead = perChannel / m_model.CountHeads();
         // Smaller chunks fill a pipeline sooner.
@@ -214,7 +212,8 @@ NcclTuner::TunePeers(const Call& call, const Group& group, const LibraryWishes& 
     const Protocol protocol = wishes.protocol != Protocol::NONE        ? wishes.protocol
                               : isNear && bytes <= 16 * KIB * channels ? Protocol::LL
                                                                        : Protocol::SIMPLE;
-    const uint64_t chunk = protocol != Protocol::SIMPLE      ? GetStepBytes(protocol, group)
+    const uint64_t chunk = protocol != Protocol::SIMPLE
+                               ? GetStepBytes(protocol, group.GetCosts().sliceBytes)
                            : isNear || bytes >= STEPS * step ? step
                                                              : step / (bytes < step ? 4 : 2);
     const uint32_t used = std::max(channels, std::min(all, channels * (group.GetSize() - 1)));

@@ -52,9 +52,8 @@ BoardCollective::ChooseTree() const
 {
     const Group& group = GetGroup();
     const Tuning& tuning = GetTuning();
-    // With no network, the root has enough to do without a board.
     const uint32_t useful =
-        std::max(1U, group.GetLargestIsland() - (group.GetIslandCount() == 1 ? 1 : 0));
+        std::max(1U, group.GetLargestIsland() - (BoardTree::NeedsRoot(group) ? 0 : 1));
     const uint32_t most = std::min(ChooseChannels(GetCall().bytes, useful), MAX_CHANNELS);
     std::vector<uint32_t> keepers{most};
     if (!HasGivenChannels())
@@ -66,14 +65,12 @@ BoardCollective::ChooseTree() const
             keepers.push_back(fewer);
         }
     }
-    return BoardTree::Choose(GetCall(),
-                             group,
-                             {keepers,
-                              m_fixedFan,
-                              tuning.protocol,
-                              [this](uint64_t bytes, uint32_t depth, uint32_t channels) {
-                                  return std::min(ChooseSlices(bytes, depth, channels), MAX_SLICES);
-                              }});
+    return BoardTree::Choose(
+        GetCall(),
+        group,
+        {keepers, m_fixedFan, tuning, MAX_SLICES, [this](uint64_t bytes, uint32_t depth) {
+             return ChooseSlices(bytes, depth, 1);
+         }});
 }
 
 uint32_t
@@ -146,10 +143,11 @@ BoardCollective::GetKeeper(uint32_t site, uint32_t channel) const
     }
     const Group& group = GetGroup();
     const uint32_t keeper = channel / m_tree.CountTrees();
-    const bool sparesRoot = group.GetIslandCount() == 1 && m_tree.keepers > 1;
+
     const uint32_t distance =
-        sparesRoot ? 1 + keeper
-                   : keeper * std::max(group.GetLargestIsland(), m_tree.keepers) / m_tree.keepers;
+        m_tree.SparesRoot(group)
+            ? 1 + keeper
+            : keeper * std::max(group.GetLargestIsland(), m_tree.keepers) / m_tree.keepers;
     return group.GetAtSlot(site, group.GetSlot(GetCall().root) + distance);
 }
 

@@ -33,7 +33,7 @@ Measure(const BoardTree& tree, bool isReduce)
     }
     if (tree.shape == BoardTree::Shape::TWIN)
     {
-        return {levels, 2 * levels, 2};
+        return {levels, 2 * std::log2(tree.places), 2};
     }
     Span span{0, 0, static_cast<double>(std::min(tree.fan, tree.places - 1))};
     uint64_t level = 1;
@@ -46,17 +46,19 @@ Measure(const BoardTree& tree, bool isReduce)
     return span;
 }
 
-/// A burst is over before rate control acts, or before paths that meet matter.
+/// Paths that meet slow a stream of slices, and so does an incast that lasts until rate control
+/// acts.
 double
-GetContention(const Call& call, const Group& group, double seconds)
+GetContention(const BoardTree& tree, bool isReduce, const Group& group, double seconds)
 {
-    constexpr double BURST_HOPS = 20;
-    constexpr double OF_PATHS = 2;
-    constexpr double OF_INCAST = 1.2;
-    return seconds < BURST_HOPS * group.GetCosts().network.seconds ? 1
-           : group.SpansLeaves()                                   ? OF_PATHS
-           : call.kind == CollectiveKind::REDUCE                   ? OF_INCAST
-                                                                   : 1;
+    constexpr double BURST_SECONDS = 200e-6;
+    constexpr double SLOWED = 1.5;
+    // One sum leaves each subtree of a binomial tree, so its paths do not meet.
+    if (isReduce && tree.shape == BoardTree::Shape::BINOMIAL)
+    {
+        return 1;
+    }
+    return group.SpansLeaves() || (isReduce && seconds > BURST_SECONDS) ? SLOWED : 1;
 }
 
 std::vector<BoardTree>
@@ -77,33 +79,91 @@ ListShapes(uint32_t places, uint32_t fan)
     return trees;
 }
 
+/// The first slice takes the sum of all stages, and each further one the time of the slowest.
 double
 Estimate(const BoardTree& tree,
          const Span& span,
          const Call& call,
          const Group& group,
-         Protocol protocol)
+         const Tuning& tuning)
 {
     const GroupCosts& costs = group.GetCosts();
-    // A protocol's flags and proxy about double a hop.
-    const double latency = protocol == Protocol::NONE ? 1 : 2;
-    const double ofKeeper = static_cast<double>(AddFlags(protocol, call.bytes)) / tree.keepers;
-    const double slice = ofKeeper / tree.CountTrees() / tree.slices;
-    const double rate = costs.network.bytesPerSecond *
-                        std::min(1.0, static_cast<double>(group.GetRailCount()) / tree.keepers);
-    const double wire = (span.sends + (tree.slices - 1) * span.busiest) * slice / rate;
+    const ProtocolCosts& protocol = costs.protocols[static_cast<std::size_t>(tuning.protocol)];
+    const bool isReduce = call.kind == CollectiveKind::REDUCE;
+    const double lanes = tree.keepers * tree.CountTrees();
+    const double slice =
+        static_cast<double>(AddFlags(tuning.protocol, call.bytes)) / lanes / tree.slices;
+    const double width = std::max(tuning.channels, 1U) / lanes;
+    const double use = protocol.syncSeconds + slice * protocol.channelSecondsPerByte / width;
+    double first = 0;
+    double next = protocol.stepSeconds + use;
 
-    // Ranks that share a NIC copy with their own cores, so only a keeper that serves them is a
-    // limit.
+    if (tree.places > 1)
+    {
+        const double alone = slice / costs.network.bytesPerSecond;
+        const double wire =
+            alone * std::max(1.0, static_cast<double>(tree.keepers) / group.GetRailCount());
+        const double stream =
+            span.busiest * wire *
+            (span.busiest > 1
+                 ? GetContention(tree, isReduce, group, wire * span.busiest * tree.slices)
+                 : 1);
+        // The proxy takes the messages that arrive together one after the other.
+        const double post = protocol.postSeconds > 0 ? alone + width * protocol.postSeconds : 0;
+        // The latency is that of the longest path, and most hops of a chain stay near their leaf.
+        const double latency =
+            costs.network.seconds * (group.SpansLeaves() && span.busiest == 1 ? 0.5 : 1);
+        const double hop = latency + protocol.proxySeconds + use;
+        first += span.hops * hop + span.sends * wire +
+                 (isReduce ? span.sends - span.hops : tree.CountTrees() - 1) * post;
+        if (isReduce && tree.shape == BoardTree::Shape::BINOMIAL)
+        {
+            // The root takes its near children's slices while the first of the farthest is on its
+            // way.
+            first -= std::min((span.hops - 1) * (hop + wire),
+                              (tree.slices - 1) * (span.busiest - 1) * std::max(wire, post));
+        }
+        next = std::max({next, stream, (isReduce ? span.busiest : tree.CountTrees()) * post});
+    }
+
+    // Ranks that share a NIC copy their parts with their own cores, so none waits for another's.
+    const double copy = slice * tree.CountTrees() / costs.local.bytesPerSecond;
     const double others = group.GetLargestIsland() - 1.0;
-    const bool isKeepersWork = call.kind == CollectiveKind::BROADCAST || group.GetRailCount() > 1;
-    const double inside = (isKeepersWork ? others : 0) * ofKeeper / costs.local.bytesPerSecond;
-    const double fromRoot = tree.keepers > 1 ? latency * costs.local.seconds : 0;
-    // Under a protocol, the second tree's messages cost about one hop more.
-    const double hops = span.hops + (protocol != Protocol::NONE ? tree.CountTrees() - 1 : 0);
-    return latency * hops * costs.network.seconds + fromRoot + inside / tree.slices +
-           std::max(wire * (span.busiest > 1 ? GetContention(call, group, wire) : 1),
-                    inside - inside / tree.slices);
+    const double ofKeeper = isReduce && group.GetRailCount() == 1 ? std::min(others, 1.0) : others;
+    const bool sparesRoot = tree.SparesRoot(group);
+    const double ofRoot = tree.keepers - (sparesRoot ? 0.0 : 1.0);
+    for (const double copies : {ofKeeper, ofRoot})
+    {
+        first += copies > 0 ? costs.local.seconds + use + copies * copy : 0;
+    }
+    const double busiest = sparesRoot ? std::max(ofKeeper, ofRoot) : ofKeeper + ofRoot;
+    return first + (tree.slices - 1) * std::max(next, busiest * copy);
+}
+
+/// @return The fewest and the most slices to consider.
+std::pair<uint64_t, uint64_t>
+BoundSlices(const BoardTree& tree,
+            const Span& span,
+            const Call& call,
+            const Group& group,
+            const BoardTree::Options& options)
+{
+    const Tuning& tuning = options.tuning;
+    if (tuning.protocol == Protocol::NONE)
+    {
+        // Keepers that share a NIC share each slice.
+        const uint32_t paths = std::min(tree.keepers, group.GetRailCount()) * tree.CountTrees();
+        const uint32_t slices =
+            options.slicer(call.bytes / paths, static_cast<uint32_t>(span.hops) + 2);
+        return {slices, slices};
+    }
+    constexpr uint64_t SMALLEST = 2048;
+    const uint64_t ofChannel = call.bytes / tuning.channels;
+    const uint64_t step =
+        std::max(tuning.chunkBytes, GetStepBytes(tuning.protocol, group.GetCosts().sliceBytes));
+    const uint64_t fewest =
+        std::clamp<uint64_t>((ofChannel + step - 1) / step, 1, options.mostSlices);
+    return {fewest, std::clamp<uint64_t>(ofChannel / SMALLEST, fewest, options.mostSlices)};
 }
 
 } // namespace
@@ -111,6 +171,8 @@ Estimate(const BoardTree& tree,
 BoardTree
 BoardTree::Choose(const Call& call, const Group& group, const Options& options)
 {
+    // More messages must be worth their cost in simulating.
+    constexpr double WORTHWHILE = 0.995;
     BoardTree best;
     double fastest = INFINITY;
     for (BoardTree& tree : ListShapes(group.GetIslandCount(), options.fan))
@@ -118,16 +180,17 @@ BoardTree::Choose(const Call& call, const Group& group, const Options& options)
         const Span span = Measure(tree, call.kind == CollectiveKind::REDUCE);
         for (const uint32_t keepers : options.keepers)
         {
-            const uint32_t channels = keepers * tree.CountTrees();
             tree.keepers = keepers;
-            tree.slices = options.slicer(call.bytes / channels,
-                                         static_cast<uint32_t>(span.hops) + 2,
-                                         channels);
-            if (const double seconds = Estimate(tree, span, call, group, options.protocol);
-                seconds < fastest)
+            const auto [fewest, most] = BoundSlices(tree, span, call, group, options);
+            for (uint64_t slices = fewest; slices < 2 * most; slices += 1 + slices / 2)
             {
-                fastest = seconds;
-                best = tree;
+                tree.slices = std::min(slices, most);
+                if (const double seconds = Estimate(tree, span, call, group, options.tuning);
+                    seconds < WORTHWHILE * fastest)
+                {
+                    fastest = seconds;
+                    best = tree;
+                }
             }
         }
     }
@@ -135,12 +198,25 @@ BoardTree::Choose(const Call& call, const Group& group, const Options& options)
     // A tiny broadcast is at all ranks before a board could pass it on.
     const GroupCosts& costs = group.GetCosts();
     const double toAll =
-        static_cast<double>(AddFlags(options.protocol, call.bytes)) * (group.GetSize() - 1.0) /
+        static_cast<double>(AddFlags(options.tuning.protocol, call.bytes)) *
+        (group.GetSize() - 1.0) /
         std::min(costs.local.bytesPerSecond, costs.network.bytesPerSecond * group.GetRailCount());
     const bool isFlat = call.kind == CollectiveKind::BROADCAST && options.fan == 0 &&
-                        options.protocol != Protocol::NONE &&
+                        options.tuning.protocol != Protocol::NONE &&
                         toAll < 2 * costs.local.seconds + costs.network.seconds;
     return isFlat ? BoardTree{Shape::FLAT, group.GetSize(), group.GetSize()} : best;
+}
+
+bool
+BoardTree::SparesRoot(const Group& group) const
+{
+    return keepers > 1 && keepers < group.GetLargestIsland() && !NeedsRoot(group);
+}
+
+bool
+BoardTree::NeedsRoot(const Group& group)
+{
+    return group.GetIslandCount() > 1 && group.GetRailCount() > 1;
 }
 
 TreeLinks

@@ -29,10 +29,11 @@ struct BoardTree
     {
         std::vector<uint32_t> keepers; ///< The numbers of boards that an island could have.
         uint32_t fan;                  ///< Unless zero, the only one to consider.
-        Protocol protocol;
+        const Tuning& tuning;
+        uint32_t mostSlices;
 
-        /// Gives the slices of one of so many channels, by the depth of its tree.
-        std::function<uint32_t(uint64_t bytes, uint32_t depth, uint32_t channels)> slicer;
+        /// Gives the slices of so many bytes with no protocol, by the depth of their tree.
+        std::function<uint32_t(uint64_t bytes, uint32_t depth)> slicer;
     };
 
     /// @return The tree that is estimated to be fastest when all ranks arrive together.
@@ -43,6 +44,13 @@ struct BoardTree
     {
         return shape == Shape::TWIN ? 2 : 1;
     }
+
+    /// @return Whether the root has a NIC of its own, which would idle unless it keeps a board.
+    static bool NeedsRoot(const Group& group);
+
+    /// @return Whether it keeps none. It has enough to do with dealing the data out, or gathering
+    /// it.
+    bool SparesRoot(const Group& group) const;
 
     /// @return The places next to one, on a channel.
     TreeLinks GetLinks(uint32_t place, uint32_t channel) const;

@@ -6,6 +6,7 @@
 #include "ns3/double.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace ns3::rdma
@@ -107,20 +108,67 @@ TolerantAllReduce::GetOwnIsland() const
     return GetGroup().GetIsland(GetRank());
 }
 
+uint32_t
+TolerantAllReduce::GetOwner(uint32_t block) const
+{
+    return m_lateIsland ? GetGate(*m_lateIsland, block) : block;
+}
+
+uint64_t
+TolerantAllReduce::CountUsefulSlices() const
+{
+    const Group& group = GetGroup();
+    const Tuning& tuning = GetTuning();
+    const uint64_t blockBytes = GetCall().bytes / GetRankCount();
+    if (tuning.protocol == Protocol::NONE)
+    {
+        // Gates that share a NIC share each slice.
+        return ChooseSlices(blockBytes * group.GetLargestIsland() / group.GetRailCount(), HOPS);
+    }
+    // More slices fill the pipeline sooner, and the proxy pays for each. This balances the two.
+    constexpr double LEAST_POST_BYTES = 8 << 10;
+    const GroupCosts& costs = group.GetCosts();
+    const double post = costs.protocols[static_cast<std::size_t>(tuning.protocol)].postSeconds;
+    const double postBytes =
+        std::max(LEAST_POST_BYTES, post > 0 ? post * costs.network.bytesPerSecond : 0);
+    const double stages = GetCall().kind == CollectiveKind::ALL_REDUCE ? HOPS : 1;
+    const double best =
+        std::sqrt(stages * static_cast<double>(AddFlags(tuning.protocol, blockBytes)) / postBytes);
+    const uint64_t stepBytes = GetStepBytes(tuning.protocol, costs.sliceBytes) *
+                               std::max(1U, tuning.channels / CountLanes());
+    return std::max<uint64_t>(
+        {1, static_cast<uint64_t>(std::round(best)), (blockBytes + stepBytes - 1) / stepBytes});
+}
+
+bool
+TolerantAllReduce::DoesRingPay() const
+{
+    const Group& group = GetGroup();
+    const HopCost& network = group.GetCosts().network;
+    const double hops =
+        (GetCall().kind == CollectiveKind::ALL_REDUCE ? 2.0 : 1.0) * m_remote.others;
+    if (GetTuning().protocol != Protocol::NONE)
+    {
+        // Its hops, and those of agreeing on it, must be a small part of its time.
+        constexpr double HOPS_TO_SPARE = 20;
+        return GetRingSeconds() >= std::max(HOPS_TO_SPARE, 2 * hops) * HOPS * network.seconds;
+    }
+    // Most of its hops are shorter than the longest path. Sending to all is slowed where paths
+    // meet.
+    constexpr double OF_LONGEST = 2.0 / 3;
+    constexpr double SLOWED = 1.5;
+    const double ofSlices = hops * OF_LONGEST * network.seconds + GetRingSeconds() / m_slices;
+    return group.SpansLeaves() &&
+           std::max(GetRingSeconds(), ofSlices) + 2 * network.seconds < SLOWED * GetRingSeconds();
+}
+
 void
 TolerantAllReduce::OnPrepare()
 {
-    constexpr uint32_t HOPS = 4;
-    // A proxy pays for each message, so the small chunks that suit a deep tree do not suit here.
-    constexpr uint64_t LEAST_UNDER_PROTOCOL = 128 << 10;
     const Group& group = GetGroup();
-    const uint64_t blockBytes = GetCall().bytes / GetRankCount();
     m_slices =
-        std::min<uint64_t>({ChooseSlices(blockBytes, HOPS, CountLanes()),
-                            GetTuning().protocol != Protocol::NONE
-                                ? std::max<uint64_t>(1, blockBytes / LEAST_UNDER_PROTOCOL)
-                                : MAX_SLICES,
-                            (1U << Envelope::LABEL_BITS) / TOPICS / CountLanes() / GetRankCount()});
+        std::min<uint64_t>(CountUsefulSlices(),
+                           (1U << Envelope::LABEL_BITS) / TOPICS / CountLanes() / GetRankCount());
     const auto describe = [this](uint32_t members, const HopCost& hop) {
         return Circle{members - 1,
                       hop.seconds * hop.bytesPerSecond,
@@ -135,26 +183,22 @@ TolerantAllReduce::OnPrepare()
     m_awaited = kind == CollectiveKind::REDUCE_SCATTER ? 1 : GetRankCount();
     for (uint32_t block = 0; kind != CollectiveKind::ALL_GATHER && block < GetRankCount(); ++block)
     {
-        m_awaited += block != GetRank() && GetGate(GetOwnIsland(), block) == GetRank() ? 1 : 0;
+        m_awaited += GetGate(GetOwnIsland(), block) == GetRank() ? 1 : 0;
     }
     m_awaited *= m_slices;
 
-    // A ring pays only if its hops, and those of agreeing on it, are a small part of its time.
-    constexpr double HOPS_TO_SPARE = 20;
-    const double passes = kind == CollectiveKind::ALL_REDUCE ? 2 : 1;
-    const double hop =
-        group.GetCosts().network.seconds * (GetTuning().protocol != Protocol::NONE ? HOPS : 1);
-    if (m_patience == 0 || (!group.SpansLeaves() && GetTuning().protocol == Protocol::NONE) ||
-        m_remote.others < 2 ||
-        GetRingSeconds() < std::max(HOPS_TO_SPARE, 2 * passes * m_remote.others) * hop)
+    if (m_patience == 0 || m_remote.others < 2 || !DoesRingPay())
     {
         m_way = GO_DIRECT;
         return;
     }
     m_agrees = true;
-    m_absent = GetRank() == 0 ? GetRankCount() : 0;
+    for (uint32_t island = 0; GetRank() == 0 && island < group.GetIslandCount(); ++island)
+    {
+        m_absent[island] = group.GetIslandSize(island);
+    }
     // The decision, or at the first rank all arrivals and the end of its patience.
-    m_awaited += 1 + m_absent;
+    m_awaited += 1 + (GetRank() == 0 ? GetRankCount() : 0);
 }
 
 double
@@ -165,13 +209,17 @@ TolerantAllReduce::GetRingSeconds() const
 }
 
 void
-TolerantAllReduce::OnArrived()
+TolerantAllReduce::OnArrived(uint32_t rank)
 {
-    if (m_absent == GetRankCount())
+    if (!std::exchange(m_isPatient, true))
     {
         NotifyAfter(WAITED, Seconds(m_patience * GetRingSeconds()));
     }
-    if (--m_absent == 0)
+    if (const uint32_t island = GetGroup().GetIsland(rank); --m_absent[island] == 0)
+    {
+        m_absent.erase(island);
+    }
+    if (m_absent.empty())
     {
         Announce(TAKE_RING);
     }
@@ -179,9 +227,21 @@ TolerantAllReduce::OnArrived()
 }
 
 void
-TolerantAllReduce::Announce(Notice way)
+TolerantAllReduce::OnWaited()
 {
-    for (uint32_t rank = 1; !m_way && rank < GetRankCount(); ++rank)
+    const bool canEndThere = m_absent.size() == 1 && GetCall().kind == CollectiveKind::ALL_REDUCE &&
+                             GetGroup().SpansLeaves();
+    Announce(canEndThere ? END_AT_LATE + m_absent.begin()->first : GO_DIRECT);
+}
+
+void
+TolerantAllReduce::Announce(uint32_t way)
+{
+    if (m_way)
+    {
+        return;
+    }
+    for (uint32_t rank = 1; rank < GetRankCount(); ++rank)
     {
         Notify(rank, way);
     }
@@ -189,12 +249,13 @@ TolerantAllReduce::Announce(Notice way)
 }
 
 void
-TolerantAllReduce::TakeWay(Notice way)
+TolerantAllReduce::TakeWay(uint32_t way)
 {
-    m_way = m_way.value_or(way);
+    m_way = way == GO_DIRECT ? GO_DIRECT : TAKE_RING;
+    m_lateIsland = way >= END_AT_LATE ? std::optional(way - END_AT_LATE) : std::nullopt;
     for (const Label& label : std::exchange(m_undecided, {}))
     {
-        label.topic == PART ? PassOnIfWhole(label) : OnOwnResult(label.slice);
+        label.topic == PART ? PassOnIfWhole(label) : OnOwnResult(label);
     }
 }
 
@@ -202,13 +263,9 @@ void
 TolerantAllReduce::OnEnter()
 {
     m_entered = true;
-    if (GetRank() == 0 && m_absent > 0)
+    if (m_agrees)
     {
-        OnArrived();
-    }
-    else if (m_agrees)
-    {
-        Notify(0, ARRIVED);
+        GetRank() == 0 ? OnArrived(0) : Notify(0, ARRIVED);
     }
     const bool gathers = GetCall().kind == CollectiveKind::ALL_GATHER;
     if (!m_staged.empty())
@@ -233,7 +290,7 @@ TolerantAllReduce::OnEnter()
                  GetPiece(RankBuffer::DATA, label),
                  GetPiece(RankBuffer::STAGE, label),
                  Transfer::Action::COPY);
-            OnOwnResult(slice);
+            OnOwnResult(label);
         }
         // Its own island's blocks come last, as they have the shortest way.
         for (uint32_t round = GetRankCount(); !gathers && round-- > 0;)
@@ -357,8 +414,9 @@ TolerantAllReduce::PassOnIfWhole(const Label& label)
     }
     // On a ring, a sum starts on the island after its owner's.
     const uint32_t islands = GetGroup().GetIslandCount();
-    const bool isOwn = label.block == GetRank();
-    const bool isFirst = (GetGroup().GetIsland(label.block) + 1) % islands == GetOwnIsland();
+    const uint32_t owner = GetOwner(label.block);
+    const bool isOwn = owner == GetRank();
+    const bool isFirst = (GetGroup().GetIsland(owner) + 1) % islands == GetOwnIsland();
     if (sum->second.remoteParts < (m_way == TAKE_RING ? (isFirst ? 0 : 1)
                                    : isOwn            ? m_remote.others
                                                       : 0))
@@ -366,21 +424,16 @@ TolerantAllReduce::PassOnIfWhole(const Label& label)
         return;
     }
     m_sums.erase(sum);
-    if (isOwn)
-    {
-        OnOwnResult(label.slice);
-        return;
-    }
-    Put(m_way == TAKE_RING ? GetGate((GetOwnIsland() + 1) % islands, label.block) : label.block,
-        Pack(label),
-        GetPiece(RankBuffer::STAGE, label));
+    const uint32_t next =
+        m_way == TAKE_RING ? GetGate((GetOwnIsland() + 1) % islands, label.block) : owner;
+    isOwn ? OnOwnResult(label) : Put(next, Pack(label), GetPiece(RankBuffer::STAGE, label));
     CountOff();
 }
 
 void
-TolerantAllReduce::OnOwnResult(uint32_t slice)
+TolerantAllReduce::OnOwnResult(const Label& sum)
 {
-    const Label label{FOR_ALL, GetRank(), slice};
+    const Label label{FOR_ALL, sum.block, sum.slice};
     if (!m_way)
     {
         m_undecided.push_back(label);
@@ -401,7 +454,7 @@ void
 TolerantAllReduce::SendOnRing(const Label& label)
 {
     if (const uint32_t next = (GetOwnIsland() + 1) % GetGroup().GetIslandCount();
-        next != GetGroup().GetIsland(label.block))
+        next != GetGroup().GetIsland(GetOwner(label.block)))
     {
         Put(GetGate(next, label.block),
             Pack({ON_RING, label.block, label.slice}),
@@ -457,16 +510,16 @@ TolerantAllReduce::Take(const Label& label)
 }
 
 void
-TolerantAllReduce::OnNotice(uint32_t /* peer */, uint32_t label)
+TolerantAllReduce::OnNotice(uint32_t peer, uint32_t label)
 {
     if (label == ARRIVED)
     {
-        OnArrived();
+        OnArrived(peer);
         return;
     }
     if (label != COPIED)
     {
-        label == WAITED ? Announce(GO_DIRECT) : TakeWay(static_cast<Notice>(label));
+        label == WAITED ? OnWaited() : TakeWay(label);
     }
     CountOff();
 }

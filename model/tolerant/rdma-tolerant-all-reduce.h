@@ -22,7 +22,9 @@ namespace ns3::rdma
  * is late sends each result once, to an early rank that passes it on.
  *
  * Where paths may meet or a proxy takes the messages, the gates of a long call form a ring instead
- * if all ranks come in time.
+ * if all ranks come in time. If paths may meet and only one island does not, its gates own all
+ * blocks of an all-reduce: the ring brings them the others' sum while they are awaited, and takes
+ * the result round once they have come.
  */
 class TolerantAllReduce : public SlicedCollective
 {
@@ -43,6 +45,8 @@ class TolerantAllReduce : public SlicedCollective
     void OnStored(uint32_t peer, uint32_t label) override;
 
   private:
+    static constexpr uint32_t HOPS = 4; ///< From a rank's part to its result, at most.
+
     enum Topic : uint32_t
     {
         PART,       ///< To a gate, or from there to the owner.
@@ -58,8 +62,9 @@ class TolerantAllReduce : public SlicedCollective
         COPIED,    ///< This rank has taken what waited on its board.
         ARRIVED,   ///< To the first rank's board.
         WAITED,    ///< That board's patience is over.
-        TAKE_RING, ///< From it, as is the next.
+        TAKE_RING, ///< From it, as are the next.
         GO_DIRECT,
+        END_AT_LATE, ///< A ring whose sums end on a late island, whose number is added.
     };
 
     struct Label
@@ -89,25 +94,29 @@ class TolerantAllReduce : public SlicedCollective
     };
 
     uint32_t CountLanes() const override;
+    uint64_t CountUsefulSlices() const;
     uint32_t Pack(const Label& label) const;
     Label Unpack(uint32_t packed) const;
     Piece GetPiece(RankBuffer buffer, const Label& label) const;
     uint32_t GetGate(uint32_t island, uint32_t block) const;
     uint32_t GetOwnIsland() const;
+    uint32_t GetOwner(uint32_t block) const;
 
     void Hear(uint32_t peer, uint32_t slice);
     void Judge(Circle& circle, uint32_t slice) const;
     std::optional<uint32_t> FindHelper(const Circle& circle, const Label& label) const;
 
     double GetRingSeconds() const;
-    void OnArrived();
-    void Announce(Notice way);
-    void TakeWay(Notice way);
+    bool DoesRingPay() const;
+    void OnArrived(uint32_t rank);
+    void OnWaited();
+    void Announce(uint32_t way);
+    void TakeWay(uint32_t way);
 
     void Add(uint32_t peer, const Label& label);
     void PassOnIfWhole(const Label& label);
     void SendOnRing(const Label& label);
-    void OnOwnResult(uint32_t slice);
+    void OnOwnResult(const Label& sum);
     void SendToGates(const Label& label);
     void SendToIsland(const Label& label, uint32_t except);
     void Take(const Label& label);
@@ -115,12 +124,15 @@ class TolerantAllReduce : public SlicedCollective
 
     double m_patience{0};
     uint32_t m_slices{1};
-    uint32_t m_absent{0};           ///< At the first rank, where the way is to be agreed.
+    /// At the first rank, where the way is to be agreed: how many ranks each island still lacks.
+    std::map<uint32_t, uint32_t> m_absent;
+    bool m_isPatient{false}; ///< Some rank has come.
+    std::optional<uint32_t> m_lateIsland;
     std::optional<Notice> m_way;    ///< Between the islands.
     std::vector<Label> m_undecided; ///< What waits for that.
     bool m_entered{false};
     bool m_agrees{false};  ///< On the way, through the first rank.
-    uint64_t m_awaited{0}; ///< Results for this rank, and sums that it passes on.
+    uint64_t m_awaited{0}; ///< Results for this rank, and the sums on its board.
     std::map<std::pair<uint32_t, uint32_t>, Sum> m_sums; ///< By block and slice.
     std::vector<Label> m_staged; ///< The results that came before this rank entered.
     Circle m_local;

@@ -121,10 +121,10 @@ TolerantAllToAll::GetFragment(RankBuffer buffer,
 {
     constexpr uint64_t MAX_FRAGMENTS = 1 << 20;
     const uint32_t ranks = GetRankCount();
-    const auto fragments = static_cast<uint32_t>(
-        std::clamp<uint64_t>(GetCall().GetPairBytes(from, to, ranks) / m_fragmentBytes,
-                             1,
-                             m_gathers ? 1 : MAX_FRAGMENTS));
+    const auto fragments = static_cast<uint32_t>(std::clamp<uint64_t>(
+        (GetCall().GetPairBytes(from, to, ranks) + m_fragmentBytes - 1) / m_fragmentBytes,
+        1,
+        m_gathers ? 1 : MAX_FRAGMENTS));
     const uint32_t block = buffer == RankBuffer::DATA     ? to
                            : buffer == RankBuffer::RESULT ? from
                                                           : from * ranks + to;

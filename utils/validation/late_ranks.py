@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from statistics import mean
 from typing import Any
 
 from .runs import simulate
@@ -26,8 +27,11 @@ class Fabric:
         steps = [{"compute": [f"{round(entry * 1e9)}ns" for entry in entries] or "0s"},
                  {"collective": kind, "algorithm": algorithm, "size": size}]
         job = {"hosts": self.hosts, "ranksPerHost": self.ranks_per_host, "steps": steps}
-        call = simulate(topology=self.topology, jobs=[job]).collectives[0]
-        return float(call["end_ns"]) - float(call["last_entry_ns"])
+        # One draw of ECMP's hashes can halve or double any algorithm's time.
+        seeds = (1, 2, 3) if self.topology["kind"] == "fat-tree" else (1,)
+        calls = [simulate(topology=self.topology, jobs=[job], seed=seed).collectives[0]
+                 for seed in seeds]
+        return mean(float(call["end_ns"]) - float(call["last_entry_ns"]) for call in calls)
 
 
 def draw_links(draw: random.Random) -> dict[str, str]:
@@ -55,7 +59,7 @@ FABRICS: dict[str, Callable[[random.Random, int | None], Fabric]] = {
 }
 
 
-def compare(seed: int = 2, count: int = 6) -> Iterator[list[str]]:
+def compare(seed: int = 5, count: int = 6) -> Iterator[list[str]]:
     def balanced(kind: str, family: str, number: int) -> float:
         draw = random.Random(f"{seed} {kind} {family} {number}")
         fabric = FABRICS[family](draw, None)
