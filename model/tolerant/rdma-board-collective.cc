@@ -52,14 +52,15 @@ BoardCollective::ChooseTree() const
 {
     const Group& group = GetGroup();
     const Tuning& tuning = GetTuning();
-    const uint32_t useful =
-        std::max(1U, group.GetLargestIsland() - (BoardTree::NeedsRoot(group) ? 0 : 1));
+    const uint32_t useful = group.GetLargestIsland();
     const uint32_t most = std::min(ChooseChannels(GetCall().bytes, useful), MAX_CHANNELS);
     std::vector<uint32_t> keepers{most};
     if (!HasGivenChannels())
     {
         // A protocol's channels that meet at one board go in step.
-        keepers = {std::min(most, useful), std::min(most, group.GetRailCount())};
+        keepers = {std::min(most, useful),
+                   std::clamp(useful - 1, 1U, most),
+                   std::min(most, group.GetRailCount())};
         for (uint32_t fewer = 1; fewer < keepers.front(); fewer *= 2)
         {
             keepers.push_back(fewer);

@@ -127,7 +127,8 @@ Estimate(const BoardTree& tree,
     }
 
     // Ranks that share a NIC copy their parts with their own cores, so none waits for another's.
-    const double copy = slice * tree.CountTrees() / costs.local.bytesPerSecond;
+    const double copy = slice * tree.CountTrees() / costs.local.bytesPerSecond +
+                        (protocol.stepSeconds + protocol.syncSeconds) / tree.keepers;
     const double others = group.GetLargestIsland() - 1.0;
     const double ofKeeper = isReduce && group.GetRailCount() == 1 ? std::min(others, 1.0) : others;
     const bool sparesRoot = tree.SparesRoot(group);
@@ -210,13 +211,9 @@ BoardTree::Choose(const Call& call, const Group& group, const Options& options)
 bool
 BoardTree::SparesRoot(const Group& group) const
 {
-    return keepers > 1 && keepers < group.GetLargestIsland() && !NeedsRoot(group);
-}
-
-bool
-BoardTree::NeedsRoot(const Group& group)
-{
-    return group.GetIslandCount() > 1 && group.GetRailCount() > 1;
+    const uint32_t ranks = group.GetLargestIsland();
+    const bool spreadsOverNics = group.GetIslandCount() > 1 && group.GetRailCount() > 1;
+    return keepers > 1 && (spreadsOverNics ? keepers == ranks - 1 : keepers < ranks);
 }
 
 TreeLinks

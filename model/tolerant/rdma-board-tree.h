@@ -45,11 +45,8 @@ struct BoardTree
         return shape == Shape::TWIN ? 2 : 1;
     }
 
-    /// @return Whether the root has a NIC of its own, which would idle unless it keeps a board.
-    static bool NeedsRoot(const Group& group);
-
-    /// @return Whether it keeps none. It has enough to do with dealing the data out, or gathering
-    /// it.
+    /// @return Whether the root keeps no board. It has enough to do with dealing the data out, or
+    /// gathering it.
     bool SparesRoot(const Group& group) const;
 
     /// @return The places next to one, on a channel.

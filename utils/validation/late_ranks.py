@@ -59,7 +59,7 @@ FABRICS: dict[str, Callable[[random.Random, int | None], Fabric]] = {
 }
 
 
-def compare(seed: int = 5, count: int = 6) -> Iterator[list[str]]:
+def compare(seed: int = 12, count: int = 6) -> Iterator[list[str]]:
     def balanced(kind: str, family: str, number: int) -> float:
         draw = random.Random(f"{seed} {kind} {family} {number}")
         fabric = FABRICS[family](draw, None)
