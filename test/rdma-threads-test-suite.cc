@@ -4,6 +4,7 @@
 #include "rdma-test-support.h"
 
 #include "ns3/rdma-threads.h"
+#include "ns3/simulator-impl.h"
 
 #include <iostream>
 #include <sstream>

@@ -30,7 +30,8 @@ class Threads(ProgramTest):
         steps = [{"collective": "all-to-all", "size": "1MB"}]
         self.compare(self.write({"topology": {"kind": "fat-tree", "k": 4}, "messages": True,
                                  "flows": ONE_FLOW["flows"], "jobs": [{"hosts": 8, "steps": steps}],
-                                 "timeSeries": {"interval": "5us", "nodes": [0, 1], "flows": True}}),
+                                 "timeSeries": {"interval": "5us", "nodes": [0, 1],
+                                                "flows": True}}),
                      "--pcap=0,1,16")
         cost = json.loads((self.folder / "results/run.json").read_text())
         self.assertEqual((cost["threads"], cost["shared_wall_s"] > 0), (8, True))

@@ -1,4 +1,4 @@
-"""Each transport against the time that its headers, handshake, slow start and host costs explain."""
+"""Each transport against what its headers, handshake, slow start and host costs explain."""
 
 import math
 import random
