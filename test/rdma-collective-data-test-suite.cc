@@ -401,7 +401,8 @@ RDMA_TEST(TheTolerantRingAndItsHelpersGiveTheRightSums)
             "mtu": 64, "seed": %, "attributes": {"ns3::rdma::Gpu::SliceSize": 100, "ns3::rdma::Gpu::CopyRate": "1Gbps", "ns3::rdma::Gpu::ReduceRate": "4Gbps"})",
             seed));
         const uint32_t each = 1 + seed % 4;
-        std::vector<uint32_t> members(6 * each);
+        const uint32_t ranks = 6 * each;
+        std::vector<uint32_t> members(ranks);
         std::iota(members.begin(), members.end(), 0);
         std::shuffle(members.begin(), members.end(), random);
         members.resize(members.size() - seed % 3);
@@ -412,7 +413,7 @@ RDMA_TEST(TheTolerantRingAndItsHelpersGiveTheRightSums)
         {
             for (const auto& [jitter, late] : {std::pair{0, 0}, {5000, 0}, {0, 300}, {0, 5000}})
             {
-                ComputeTask compute{std::vector(6 * each, Time(0)), MicroSeconds(jitter)};
+                ComputeTask compute{std::vector(ranks, Time(0)), MicroSeconds(jitter)};
                 compute.durations[members[random() % members.size()]] = MicroSeconds(late);
                 job.AddStep(compute);
                 job.AddStep(CollectiveTask{{kind, 40'000 + random() % 9},

@@ -64,7 +64,7 @@ RDMA_TEST(TcpDoublesItsWindowEachRoundTrip)
 {
     for (int rounds = 1; rounds <= 6; ++rounds)
     {
-        const uint64_t bytes = 4000 * 10 * ((1 << rounds) - 1);
+        const uint64_t bytes = uint64_t{4000} * 10 * ((1 << rounds) - 1);
         RDMA_EXPECT_NEAR(GetEnd(Link("tcp", 100, 1000) + Flows(bytes)),
                          1e-3 * (1 + rounds),
                          0.03,

@@ -81,7 +81,7 @@ RDMA_TEST(OneAckAnswersFourPackets)
         ScenarioRun run(Prepare(Star(2) + UET + key + Flow(0, 1, 1000)));
         run.Run();
         RDMA_EXPECT_NEAR(GetHostPort(run.GetFabric(), 1).GetCounters().sentFrames,
-                         1000 / every,
+                         1000.0 / every,
                          0.01,
                          key);
     }
@@ -163,7 +163,10 @@ RDMA_TEST(AQueueHoldsWhatItsOwnLinkCarriesInARoundTrip)
                                  });
         run.Run();
         // 2 x (2 us + a frame + an ACK) hold 14 frames, of which one is on the wire.
-        RDMA_EXPECT_NEAR(longest, (14 * gbps / 100 - 1) * FRAME_BYTES, 0.001, gbps << " Gb/s");
+        RDMA_EXPECT_NEAR(longest,
+                         (std::floor(14.0 * gbps / 100) - 1) * FRAME_BYTES,
+                         0.001,
+                         gbps << " Gb/s");
     }
 }
 
@@ -187,7 +190,7 @@ RDMA_TEST(RandomLossCostsLittleMoreThanTheLostPackets)
                 });
             }
             const RunResults results = run.Run();
-            RDMA_EXPECT(results.totals.deliveredBytes == 4096 * 4000 &&
+            RDMA_EXPECT(results.totals.deliveredBytes == uint64_t{4096} * 4000 &&
                             results.totals.resentPackets >= lost &&
                             results.totals.resentPackets <= lost * 3 / 2 + 4,
                         keys << results.totals.resentPackets << " resent for " << lost);
@@ -203,7 +206,7 @@ RDMA_TEST(WithNoTrimmingAnIncastDropsAndStillFillsItsLink)
 {
     const RunResults results = Simulate(R"("trimming": false,)" + Incast(24, 400));
     RDMA_EXPECT(results.totals.trims == 0 && results.totals.drops > 0 &&
-                    results.totals.deliveredBytes == 24 * 4096 * 400,
+                    results.totals.deliveredBytes == uint64_t{24} * 4096 * 400,
                 results.totals.drops << " drops");
     // The link may stand idle for a timeout and its doubled retry. A queue has 5 x 14 frames.
     const double timeout = 15e-6 + 6 * 70 * FRAME_SECONDS;
@@ -227,7 +230,7 @@ RDMA_TEST(OrderedDeliveryTakesOnePathAndGoesBackToAGap)
     RDMA_EXPECT_NEAR(results.totals.resentPackets, behind, 0.05, "all that followed the gap");
 
     const RunResults incast = Simulate(R"("lossRecovery": "rod",)" + Incast(8, 200));
-    RDMA_EXPECT(incast.totals.deliveredBytes == 8 * 4096 * 200 &&
+    RDMA_EXPECT(incast.totals.deliveredBytes == uint64_t{8} * 4096 * 200 &&
                     incast.totals.resentPackets > incast.totals.trims,
                 "trims send it back too");
 }

@@ -30,12 +30,12 @@ struct Casting : ns3::SimpleRefCount<Casting>
 /// Only this template and ObjectFactory may give an object its type.
 template <>
 ns3::Ptr<Casting>
-ns3::CompleteConstruct(
-    Casting* casting) // NOLINT(readability-inconsistent-declaration-parameter-name)
+ns3::CompleteConstruct(Casting* object)
 {
-    casting->object.SetTypeId(casting->type);
-    casting->setAttributes();
-    casting->object.NotifyConstructionCompleted();
+    const Casting& casting = *object;
+    casting.object.SetTypeId(casting.type);
+    casting.setAttributes();
+    casting.object.NotifyConstructionCompleted();
     return nullptr;
 }
 

@@ -141,7 +141,8 @@ Prefetcher::Scout()
             if (const QueuePairBase* base = m_nic->Find(frame.destinationQp))
             {
                 fetch(base, &base->m_receives);
-                fetch(base + 1, reinterpret_cast<const char*>(base) + sizeof(QueuePair));
+                const auto* bytes = reinterpret_cast<const char*>(base);
+                fetch(bytes + sizeof(QueuePairBase), bytes + sizeof(QueuePair));
                 if (!frame.IsData() && answered.size() < MOST)
                 {
                     answered.push_back(base);
@@ -169,7 +170,8 @@ Prefetcher::Scout()
         if (typeid(*base) == typeid(QueuePair) && static_cast<const QueuePair*>(base)->m_requester)
         {
             requesters.push_back(static_cast<const QueuePair*>(base)->m_requester.get());
-            fetch(requesters.back(), requesters.back() + 1);
+            fetch(requesters.back(),
+                  reinterpret_cast<const char*>(requesters.back()) + sizeof(Requester));
         }
     }
     for (const Arbiter::Seat* seat : seats)

@@ -47,7 +47,7 @@ Crew::Announce()
     ++m_round;
     if (m_sleepers > 0)
     {
-        const std::lock_guard lock(m_mutex);
+        const std::scoped_lock lock(m_mutex);
         m_alarm.notify_all();
     }
 }

@@ -170,9 +170,9 @@ TolerantAllToAll::ListSenders(uint32_t label) const
 }
 
 uint32_t
-TolerantAllToAll::GetGate(uint32_t island, uint32_t other) const
+TolerantAllToAll::GetGate(uint32_t home, uint32_t away) const
 {
-    return GetGroup().GetAtSlot(island, island + other);
+    return GetGroup().GetAtSlot(home, home + away);
 }
 
 TolerantAllToAll::Ranks

@@ -85,7 +85,7 @@ class TolerantAllToAll : public Collective
     Ranks ListSenders(uint32_t label) const;
 
     /// @return The rank of one island at which its bundles for and from another pass.
-    uint32_t GetGate(uint32_t island, uint32_t other) const;
+    uint32_t GetGate(uint32_t home, uint32_t away) const;
 
     /// @return The receivers of a rank's blocks that go to one of its island.
     Ranks ListGated(uint32_t gate) const;
