@@ -64,6 +64,8 @@ RDMA_TEST(NcclChoosesByItsOwnEstimate)
           {Servers("a100", 4) + OneCall(32, "all-reduce", "1KiB"), "tree ll 1"},
           {Servers("h100", 2) + OneCall(16, "all-reduce", "32MiB"), "nvls-tree simple 16"},
           {Servers("h100", 2) + OneCall(16, "all-gather", "1KiB"), "ring ll 1"},
+          {Servers("gb200", 8) + OneCall(32, "all-gather", "1KiB"), "nvls simple 24"},
+          {Servers("gb200", 9) + OneCall(36, "all-gather", "1KiB"), "ring ll 1"},
           {Servers("h100", 32, R"("gpusPerServer": 1)") + OneCall(32, "all-gather", "2MiB"),
            "pat simple 4"},
           {Servers("h100", 1) +

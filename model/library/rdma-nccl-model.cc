@@ -61,6 +61,8 @@ constexpr std::array<std::array<uint8_t, 24>, 3> TREE_TENTHS{{
 
 constexpr double MOST_SEARCHED_CHANNELS = 16;
 constexpr double FASTEST_NETWORK_CHANNEL = 48;
+constexpr uint32_t MOST_NVLS_HEADS = 32;
+constexpr uint32_t MOST_COLLNET_RANKS = 8; ///< In a server.
 
 std::size_t
 GetColumn(Protocol protocol)
@@ -127,7 +129,7 @@ NcclModel::CountNvlsChannels() const
 uint32_t
 NcclModel::CountHeads() const
 {
-    return std::min(m_group.GetLargestIsland(), 32U);
+    return std::min(m_group.GetLargestIsland(), MOST_NVLS_HEADS);
 }
 
 double
@@ -178,7 +180,9 @@ NcclModel::GetNvlsRate(CollectiveKind kind, NcclAlgorithm algorithm) const
 {
     const Generation& gpu = GENERATIONS.at(m_generation);
     const bool isTree = algorithm == NcclAlgorithm::NVLS_TREE;
-    if (m_group.GetLargestIsland() <= 2 || (isTree && m_servers == 1))
+    // To gather or scatter, each rank must be a head.
+    if (m_group.GetLargestIsland() <= 2 || (isTree && m_servers == 1) ||
+        (Passes(kind) && m_group.GetLargestIsland() > MOST_NVLS_HEADS))
     {
         return 0;
     }
@@ -228,7 +232,9 @@ NcclModel::GetRate(CollectiveKind kind, NcclAlgorithm algorithm, Protocol protoc
     case NcclAlgorithm::PAT:
         return Passes(kind) && m_ranksPerServer == 1 ? 0.75 * all : 0;
     case NcclAlgorithm::COLLNET:
-        return m_servers > 1 ? all * (m_generation > 0 ? 0.85 : 1) / 2 : 0;
+        return m_servers > 1 && m_group.GetLargestIsland() <= MOST_COLLNET_RANKS
+                   ? all * (m_generation > 0 ? 0.85 : 1) / 2
+                   : 0;
     case NcclAlgorithm::TREE:
         return 0;
     default:
