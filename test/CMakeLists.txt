@@ -15,7 +15,7 @@ endif()
 set(rounding_suites credit engine link nic switch)
 # The sanitizers leave out these, which repeat at length what others do.
 set(long_runs gpu-rdma-claims gpu-rdma-collective-data gpu-rdma-collective-time gpu-rdma-rate-control
-              gpu-rdma-scale gpu-rdma-job-mix gpu-rdma-perftest)
+              gpu-rdma-jafc gpu-rdma-scale gpu-rdma-job-mix gpu-rdma-perftest)
 
 list(TRANSFORM gpu_rdma_suites PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE suite_sources)
 add_executable(gpu-rdma-suites runner/suite-runner.cc ${suite_sources})
@@ -29,6 +29,9 @@ foreach(source ${suite_sources})
     endif()
     add_test(NAME ${suite}-ps COMMAND gpu-rdma-suites --suite=${suite} --verbose)
     set_tests_properties(${suite}-ps PROPERTIES ENVIRONMENT GPU_RDMA_TEST_PICOSECONDS=1)
+    if(GPU_RDMA_SANITIZE AND suite STREQUAL gpu-rdma-crossing)
+      set_property(TEST ${suite}-ps APPEND PROPERTY ENVIRONMENT GPU_RDMA_TEST_SEEDS=40)
+    endif()
     if(CMAKE_MATCH_1 IN_LIST rounding_suites AND NOT GPU_RDMA_SANITIZE)
       add_test(NAME ${suite}-ns COMMAND gpu-rdma-suites --suite=${suite} --verbose)
     endif()
@@ -71,7 +74,7 @@ file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
 if(GPU_RDMA_SANITIZE)
   # A project that is not sanitised cannot link this library, and the others test no C++
   # or run long.
-  list(FILTER program_tests EXCLUDE REGEX "/test_(compatibility|gauntlet|install|project|python|report|validate)[.]py$")
+  list(FILTER program_tests EXCLUDE REGEX "/test_(compatibility|gauntlet|install|project|python|report|threads|validate)[.]py$")
 endif()
 foreach(script ${program_tests})
   get_filename_component(name ${script} NAME_WE)

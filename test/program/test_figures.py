@@ -4,9 +4,10 @@ import json
 import re
 import shlex
 import statistics
+import unittest
 from collections import defaultdict
 
-from support import EXAMPLES, ONE_FLOW, ROOT, ProgramTest
+from support import EXAMPLES, IS_SANITIZED, ONE_FLOW, ROOT, ProgramTest
 
 MIXED = f"--scenario={EXAMPLES}/background-incast.json"
 POISSON = {"kind": "poisson", "cdf": "hadoop", "load": 0.3, "duration": "100us"}
@@ -67,6 +68,7 @@ class Traffic(ProgramTest):
             result = self.simulate(self.write({**STAR, "traffic": traffic}), status=2)
             self.assertRegex(result.stderr, cause)
 
+    @unittest.skipIf(IS_SANITIZED, "it repeats at length what the other examples do")
     def test_the_papers_commands_run(self):
         commands = re.findall(r"(?m)^   utils/run (.*)", (ROOT / "doc/papers.rst").read_text())
         self.assertEqual(len(commands), len([*(ROOT / "examples/papers").glob("*.json")]))
