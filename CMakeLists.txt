@@ -68,13 +68,15 @@ find_package(Threads REQUIRED)
 list(APPEND gpu_rdma_links Threads::Threads)
 option(GPU_RDMA_MPI "Let gpu-rdma run on several processes, if MPI is installed" ON)
 if(GPU_RDMA_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)
 endif()
 if(GPU_RDMA_MPI AND MPI_CXX_FOUND)
   list(APPEND gpu_rdma_links MPI::MPI_CXX)
-  set_source_files_properties(model/processes/rdma-processes.cc
-                              PROPERTIES COMPILE_DEFINITIONS GPU_RDMA_HAS_MPI)
+  # An ns-3 tree compiles a module in a target that gets nothing from the libraries that it links.
+  include_directories(SYSTEM ${MPI_CXX_INCLUDE_DIRS})
+  set_source_files_properties(
+    model/processes/rdma-processes.cc
+    PROPERTIES COMPILE_DEFINITIONS "GPU_RDMA_HAS_MPI;OMPI_SKIP_MPICXX;MPICH_SKIP_MPICXX")
 endif()
 
 include(utils/cmake/batches.cmake)

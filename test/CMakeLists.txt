@@ -74,7 +74,7 @@ file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
 if(GPU_RDMA_SANITIZE)
   # A project that is not sanitised cannot link this library, and the others test no C++
   # or run long.
-  list(FILTER program_tests EXCLUDE REGEX "/test_(compatibility|gauntlet|install|project|python|report|threads|validate)[.]py$")
+  list(FILTER program_tests EXCLUDE REGEX "/test_(compatibility|gauntlet|install|project|python|report|schema|threads|validate)[.]py$")
 endif()
 foreach(script ${program_tests})
   get_filename_component(name ${script} NAME_WE)
