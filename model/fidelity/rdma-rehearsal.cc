@@ -10,7 +10,6 @@
 
 #include <deque>
 #include <numeric>
-#include <unordered_map>
 
 namespace ns3::rdma
 {
@@ -128,12 +127,11 @@ class Rehearsal : public Messenger::Stage
     FluidFabric& m_fabric;
     FluidNetwork& m_network;
     TracedCallback<const Transfer&> m_noTrace;
-    std::unordered_map<uint32_t, Host> m_hosts; ///< By node.
-    std::vector<Player> m_players;              ///< By place.
+    std::map<uint32_t, Host> m_hosts; ///< By node.
+    std::vector<Player> m_players;    ///< By place.
     std::deque<Route> m_routes;
     boost::unordered_flat_map<uint64_t, Route*> m_routeOfKey;
-    std::deque<Way> m_ways;
-    boost::unordered_flat_map<std::tuple<uint32_t, uint32_t, uint32_t>, Way*> m_wayOfKey;
+    std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Way> m_ways;
     std::deque<Line> m_lines;
     std::map<std::pair<uint32_t, uint32_t>, Line*> m_circuits; ///< By number, and island or rail.
     std::vector<Line*> m_lineOfFluid;
@@ -202,10 +200,9 @@ Rehearsal::GetHost(uint32_t rank)
 Rehearsal::Way&
 Rehearsal::GetWay(uint32_t from, uint32_t to, uint32_t circuit)
 {
-    Way*& known = m_wayOfKey[{from, to, circuit}];
-    if (known != nullptr)
+    if (const auto known = m_ways.find({from, to, circuit}); known != m_ways.end())
     {
-        return *known;
+        return known->second;
     }
     Line* line = nullptr;
     double scale = 1;
@@ -225,18 +222,20 @@ Rehearsal::GetWay(uint32_t from, uint32_t to, uint32_t circuit)
     {
         line = &m_lines.emplace_back();
     }
-    std::vector<const Trail*> trails =
+    const std::vector<const Trail*> trails =
         ListTrails(*m_directory.ranks[from].courier, to, circuit, m_fabric);
     const Trail* longest =
         *std::max_element(trails.begin(), trails.end(), [](const Trail* a, const Trail* b) {
             return a->GetAnswerTicks() < b->GetAnswerTicks();
         });
-    Way& way = m_ways.emplace_back(Way{from, to, std::move(trails), longest, &GetHost(from), line});
-    known = &way;
+    Way& way = m_ways
+                   .emplace(std::tuple(from, to, circuit),
+                            Way{from, to, trails, longest, &GetHost(from), line})
+                   .first->second;
     line->ways.push_back(&way);
-    for (const Trail* trail : way.trails)
+    for (const Trail* trail : trails)
     {
-        line->footprint.Add(*trail, 1 / static_cast<double>(way.trails.size()), scale);
+        line->footprint.Add(*trail, 1 / static_cast<double>(trails.size()), scale);
     }
     if (line->ways.size() == line->members)
     {

@@ -13,8 +13,6 @@
 #include "ns3/rdma-routing-table.h"
 #include "ns3/uinteger.h"
 
-#include <boost/container/flat_map.hpp>
-#include <boost/container/small_vector.hpp>
 #include <map>
 
 namespace ns3::rdma
@@ -236,8 +234,7 @@ FluidFabric::Cross(const Front& front,
                    Widths* widths,
                    Trail& trail)
 {
-    // By node, for a fixed order.
-    boost::container::small_flat_map<uint32_t, std::pair<const Switch*, double>, 4> reached;
+    std::map<uint32_t, std::pair<const Switch*, double>> reached; // By node, for a fixed order.
     for (const auto& [port, share] : front)
     {
         const uint32_t link = Find(*port);
@@ -301,8 +298,6 @@ FluidFabric::FindTrail(const Nic& nic, const FrameFields& header, uint32_t numbe
     }
     // Routes may loop while they are repaired.
     constexpr int MOST_LINKS = 255;
-    constexpr int USUAL_LINKS = 6;
-    trail.hops.reserve(USUAL_LINKS);
     Front front{{&first, 1}};
     Widths widths;
     for (int links = 0; !front.empty() && links < MOST_LINKS; ++links)

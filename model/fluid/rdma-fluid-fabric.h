@@ -12,7 +12,6 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <map>
-#include <unordered_map>
 
 namespace ns3::rdma
 {
@@ -100,7 +99,7 @@ class FluidFabric
     std::function<void(const Link&)> m_onChange;
     boost::unordered_flat_map<const Port*, uint32_t> m_numbers;
     std::vector<Entry> m_links;
-    std::unordered_map<const void*, std::optional<Trail>> m_trails;
+    std::map<const void*, std::optional<Trail>> m_trails;
     FluidNetwork m_network;
     FluidNetwork m_emptyNetwork;
     uint32_t m_epoch{1};

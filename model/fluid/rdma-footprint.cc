@@ -15,7 +15,6 @@ void
 Footprint::Add(const Trail& trail, double wireBytes, double lastScale)
 {
     constexpr double WHOLE = 0.999; // Shares that meet again are rounded.
-    marks.reserve(marks.empty() ? trail.hops.size() : 0);
     for (const Trail::Hop& hop : trail.hops)
     {
         marks.push_back({hop.link,
@@ -47,7 +46,6 @@ Footprint::Close(const FluidFabric& fabric)
         return a.link < b.link;
     });
     std::vector<Mark> sums;
-    sums.reserve(std::min<std::size_t>(marks.size(), 8));
     for (const Mark& mark : marks)
     {
         if (sums.empty() || sums.back().link != mark.link)
