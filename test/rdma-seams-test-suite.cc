@@ -384,20 +384,11 @@ NS_OBJECT_ENSURE_REGISTERED(SharedWindow);
 NS_OBJECT_ENSURE_REGISTERED(Clockwise);
 NS_OBJECT_ENSURE_REGISTERED(Endless);
 
-/// Five switches in a ring, each with a host whose number is five less.
 Scenario
 PrepareRing(const std::string& members)
 {
     Scenario scenario = Prepare(Star(10) + members);
-    scenario.topology = Topology();
-    scenario.topology.AddHosts(5);
-    scenario.topology.AddSwitches(5);
-    for (uint32_t host = 0; host < 5; ++host)
-    {
-        scenario.topology.AddLink({host, 5 + host, DataRate("100Gbps"), MicroSeconds(1)});
-        scenario.topology.AddLink(
-            {5 + host, 5 + (host + 1) % 5, DataRate("100Gbps"), MicroSeconds(1)});
-    }
+    scenario.topology = MakeSwitchRing();
     return scenario;
 }
 

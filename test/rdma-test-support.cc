@@ -97,6 +97,20 @@ Simulate(const std::string& members, Engine engine)
     return ScenarioRun(Prepare(members, engine)).Run();
 }
 
+Topology
+MakeSwitchRing()
+{
+    Topology ring;
+    ring.AddHosts(5);
+    ring.AddSwitches(5);
+    for (uint32_t host = 0; host < 5; ++host)
+    {
+        ring.AddLink({host, 5 + host, DataRate("100Gbps"), MicroSeconds(1)});
+        ring.AddLink({5 + host, 5 + (host + 1) % 5, DataRate("100Gbps"), MicroSeconds(1)});
+    }
+    return ring;
+}
+
 std::string
 Star(uint32_t hosts, const std::string& rate)
 {

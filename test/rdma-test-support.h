@@ -71,6 +71,9 @@ ns3::rdma::RunResults Simulate(const std::string& members, Engine engine = Engin
 /// @return The "topology" member for a star with links of 1 us, and a comma.
 std::string Star(uint32_t hosts, const std::string& rate = "100Gbps");
 
+/// @return Five switches in a ring, each with a host whose number is five less.
+ns3::rdma::Topology MakeSwitchRing();
+
 /// @return Every result file that does not depend on the machine, as one text.
 std::string PrintResults(const ns3::rdma::RunResults& results);
 

@@ -126,15 +126,7 @@ RDMA_TEST(SwitchesThatAreNeighboursInARingTakeTurns)
         Scenario scenario = Prepare(
             Star(5) +
             R"("flowControl": "none", "traffic": {"kind": "permutation", "size": "500KB"})");
-        scenario.topology = {};
-        scenario.topology.AddHosts(5);
-        scenario.topology.AddSwitches(5);
-        for (uint32_t host = 0; host < 5; ++host)
-        {
-            scenario.topology.AddLink({host, 5 + host, DataRate("100Gbps"), MicroSeconds(1)});
-            scenario.topology.AddLink(
-                {5 + host, 5 + (host + 1) % 5, DataRate("100Gbps"), MicroSeconds(1)});
-        }
+        scenario.topology = MakeSwitchRing();
         UseThreads(threads);
         printed.push_back(PrintResults(ScenarioRun(scenario).Run()));
     }
