@@ -23,8 +23,21 @@ FairTurns::SetWeight(Job& job, uint32_t weight)
     m_weights += weight - std::exchange(job.weight, weight);
 }
 
-FairTurns::Job&
+inline FairTurns::Job&
 FairTurns::Find(const JobTag& tag)
+{
+    // Each choice asks about every job, and few have news.
+    if (const auto known = m_jobs.find(tag.job);
+        known != m_jobs.end() && known->second.phase == tag.phase && known->second.weight > 0)
+    {
+        known->second.wasSeen = true;
+        return known->second;
+    }
+    return Admit(tag);
+}
+
+FairTurns::Job&
+FairTurns::Admit(const JobTag& tag)
 {
     const auto [entry, isUnknown] = m_jobs.try_emplace(tag.job);
     Job& job = entry->second;

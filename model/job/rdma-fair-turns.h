@@ -45,6 +45,7 @@ class FairTurns
     };
 
     Job& Find(const JobTag& tag);
+    Job& Admit(const JobTag& tag);
     void SetWeight(Job& job, uint32_t weight);
     void Sweep();
 
