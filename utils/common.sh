@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build_packages=(g++ cmake ninja-build libns3-dev libboost1.81-dev libprotobuf-dev protobuf-compiler
-    libjs-vega libopenmpi-dev openmpi-bin)
+    libjemalloc-dev libjs-vega libopenmpi-dev openmpi-bin)
 # shellcheck disable=SC2034
 test_packages=("${build_packages[@]}" libgtest-dev libbenchmark-dev python3 python3-jsonschema tshark
     chromium chromium-sandbox chromium-driver python3-selenium librsvg2-bin git dpkg-dev file

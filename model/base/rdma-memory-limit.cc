@@ -18,7 +18,7 @@ namespace ns3::rdma
 namespace
 {
 
-constexpr double PROGRAM_BYTES = 23e6;
+constexpr double PROGRAM_BYTES = 36e6;
 constexpr double NO_MEMORY_LIMIT = 0x1p62;
 
 /// @return The number after a word in a file of the kernel's, or with no word the first.
