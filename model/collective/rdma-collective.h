@@ -253,6 +253,7 @@ class Collective : public Object, private Mailbox
 
   private:
     friend class BoardCollective;
+    friend class Prefetcher;
     friend class SwitchCollective;
 
     /// @return Into how many classes its labels fall. Data keeps its order only within one.

@@ -45,6 +45,8 @@ class Schedule
     Step Get(uint32_t index) const;
 
   private:
+    friend class Prefetcher;
+
     struct Run
     {
         uint32_t first;
@@ -90,6 +92,8 @@ class ScheduledCollective : public SlicedCollective
     void OnSendComplete(uint32_t peer, uint32_t label) override;
 
   private:
+    friend class Prefetcher;
+
     /// One slice on its way through the steps. Its part number is the label of its messages.
     struct Strand
     {

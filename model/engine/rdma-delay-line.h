@@ -59,6 +59,8 @@ class DelayLine
     }
 
   private:
+    friend class Prefetcher;
+
     struct Entry
     {
         Item item;

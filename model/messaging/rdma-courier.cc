@@ -129,7 +129,7 @@ Courier::AddCircuit(uint32_t circuit, Courier& receiver)
 {
     const auto onMessage = [&receiver, circuit, sender = m_rank](uint32_t,
                                                                  const WorkCompletion& message) {
-        --receiver.m_balance;
+        ++receiver.m_receivedWrites;
         Parcel parcel = Parcel::FromMessage(message);
         parcel.envelope.circuit = circuit;
         receiver.OnParcel(sender, parcel);
@@ -297,7 +297,7 @@ Courier::OnCompletion(uint32_t next,
         return;
     }
 
-    ++m_balance;
+    ++m_completedWrites;
     m_completedBytes += completion.bytes;
     if (Parcel::FromMessage(completion).envelope.kind != EnvelopeKind::DATA ||
         (route.stripes && !route.stripes->Add(connection, 0)))
@@ -324,7 +324,7 @@ Courier::OnStripe(uint32_t previous,
                   uint32_t stripes,
                   const WorkCompletion& message)
 {
-    --m_balance;
+    ++m_receivedWrites;
     Parcel parcel = Parcel::FromMessage(message);
     if (stripes > 1 && parcel.envelope.kind == EnvelopeKind::DATA)
     {
@@ -399,7 +399,7 @@ Courier::IsSending() const
 int64_t
 Courier::GetMessageBalance() const
 {
-    return m_balance;
+    return m_completedWrites - m_receivedWrites;
 }
 
 uint64_t

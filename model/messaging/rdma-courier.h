@@ -109,6 +109,8 @@ class Courier
     uint64_t GetCompletedBytes() const;
 
   private:
+    friend class Prefetcher;
+
     /// The way to one rank on another node.
     struct Route
     {
@@ -153,7 +155,8 @@ class Courier
     uint64_t m_openWrites{0};
     uint64_t m_copiedBytes{0};
     uint64_t m_completedBytes{0};
-    int64_t m_balance{0};
+    int64_t m_completedWrites{0};
+    int64_t m_receivedWrites{0};
     bool m_connected{true};
 };
 

@@ -123,6 +123,8 @@ class Messenger : public Object, public Courier::Client
     void DoDispose() override;
 
   private:
+    friend class Prefetcher;
+
     struct Peer
     {
         bool hasInvited{false};

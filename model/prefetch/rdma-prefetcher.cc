@@ -100,8 +100,7 @@ Prefetcher::ListNic(HotMemory& hot, uint32_t turns)
             }
         }
     }
-    // Among many, the last to be used is unlikely to be the next.
-    constexpr std::size_t FEW = 8;
+
     if (nic.GetQueuePairCount() > FEW)
     {
         hot.SetScout(this);
@@ -114,6 +113,7 @@ Prefetcher::ListNic(HotMemory& hot, uint32_t turns)
             ListQueuePair(*recent.queuePair, hot);
         }
     }
+    ListRank(hot, turns);
 }
 
 // The arriving frames and the rotation say which are next. Each pass follows one pointer of all,
@@ -272,15 +272,6 @@ Prefetcher::ListQueuePair(const QueuePairBase& base, HotMemory& hot)
         ListIfShort(requester->m_queue.m_entries, hot);
         ListIfShort(reliable->m_requests, hot);
     }
-}
-
-template <typename T>
-void
-Prefetcher::ListIfShort(const RingBuffer<T>& buffer, HotMemory& hot)
-{
-    constexpr uint32_t SHORT = 2;
-    hot.AddRange(buffer.m_items,
-                 buffer.m_items + (buffer.m_capacity <= SHORT ? buffer.m_capacity : 0));
 }
 
 } // namespace ns3::rdma

@@ -13,10 +13,14 @@
 namespace ns3::rdma
 {
 
+class Courier;
+class Messenger;
+class ScheduledCollective;
+
 /**
  * @ingroup gpu-rdma
- * Knows which members of ports, switches and NICs each frame touches, so that the engine can fetch
- * them ahead and those classes need know nothing of it. A list that is wrong costs only time.
+ * Knows which members of ports, switches, NICs and ranks each frame touches, so that the engine can
+ * fetch them ahead and those classes need know nothing of it. A list that is wrong costs only time.
  */
 class Prefetcher : public HotSource
 {
@@ -44,13 +48,28 @@ class Prefetcher : public HotSource
     static void ListFlowControl(const FlowControl& control, HotMemory& hot);
     static void ListQueuePair(const QueuePairBase& base, HotMemory& hot);
 
+    // What lies above the NIC is in rdma-rank-prefetch.cc.
+    void ListRank(HotMemory& hot, uint32_t turns);
+    static void ListMessages(const QueuePairBase& base, HotMemory& hot);
+    static void ListCourier(const Courier& courier, HotMemory& hot);
+    static void ListCollective(const ScheduledCollective& collective, HotMemory& hot);
+
     template <typename T>
-    static void ListIfShort(const RingBuffer<T>& buffer, HotMemory& hot);
+    static void ListIfShort(const RingBuffer<T>& buffer, HotMemory& hot)
+    {
+        constexpr uint32_t SHORT = 2;
+        hot.AddRange(buffer.m_items,
+                     buffer.m_items + (buffer.m_capacity <= SHORT ? buffer.m_capacity : 0));
+    }
+
+    /// Among more queue pairs or peers, the last to be used is unlikely to be the next.
+    static constexpr std::size_t FEW = 8;
 
     const Switch* m_switch;
     const NicCore* m_nic;
     std::vector<Seen> m_seen;
     uint64_t m_sentAtTurn{0}; ///< By the NIC, when its last turn began.
+    int64_t m_seenWrites{0};  ///< By the rank, at the last listing.
 };
 
 } // namespace ns3::rdma
