@@ -23,9 +23,12 @@ if(NOT GPU_RDMA_BOOST_DIR)
 endif()
 include_directories(SYSTEM ${GPU_RDMA_BOOST_DIR})
 
-# Relative paths, because ns-3 makes each header's stub from them.
+# Relative paths, because ns-3 makes each header's stub from them. The model comes first, so that the
+# linker keeps its copies of inline functions, which may be the only optimised ones.
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-file(GLOB_RECURSE gpu_rdma_sources CONFIGURE_DEPENDS RELATIVE ${here} model/*.cc helper/*.cc)
+file(GLOB_RECURSE gpu_rdma_sources CONFIGURE_DEPENDS RELATIVE ${here} model/*.cc)
+file(GLOB_RECURSE gpu_rdma_helper_sources CONFIGURE_DEPENDS RELATIVE ${here} helper/*.cc)
+list(APPEND gpu_rdma_sources ${gpu_rdma_helper_sources})
 file(GLOB_RECURSE gpu_rdma_private_headers CONFIGURE_DEPENDS RELATIVE ${here} model/*.h helper/*.h)
 file(GLOB gpu_rdma_suites CONFIGURE_DEPENDS RELATIVE ${here} test/rdma-*.cc)
 
@@ -94,7 +97,6 @@ build_lib(
   TEST_SOURCES ${gpu_rdma_suites}
 )
 
-option(GPU_RDMA_BATCHES "Compile gpu-rdma by folders: quicker as a whole, slower after an edit" OFF)
 if(GPU_RDMA_BATCHES)
   # Earlier releases of ns-3 compile the files in a target of their own.
   if(TARGET ${libgpu-rdma}-obj)

@@ -86,15 +86,15 @@ class ShadowCall
             const uint64_t first = isExchange ? 0 : GetEvenOffset(m_call.bytes, m_ranks, block);
             const uint64_t size = isExchange ? m_call.GetPairBytes(block, rank, m_ranks)
                                              : GetEvenPart(m_call.bytes, m_ranks, block);
+            const std::deque<uint64_t>& cells =
+                GetCells(rank,
+                         isExchange ? RankBuffer::RESULT : RankBuffer::DATA,
+                         isExchange ? block : 0,
+                         first + size);
             for (uint64_t byte = first; byte < first + size; ++byte)
             {
                 const std::optional<uint64_t> expected = GetExpected(rank, block, byte);
-                isRight = isRight &&
-                          (!expected ||
-                           expected == GetCell(rank,
-                                               isExchange ? RankBuffer::RESULT : RankBuffer::DATA,
-                                               isExchange ? block : 0,
-                                               byte));
+                isRight = isRight && (!expected || expected == cells[byte]);
             }
         }
         return isRight;
@@ -133,19 +133,22 @@ class ShadowCall
 
     std::optional<uint64_t> GetExpected(uint32_t rank, uint32_t block, uint64_t byte) const
     {
-        uint64_t sum = 0;
-        for (uint32_t other = 0; other < m_ranks; ++other)
-        {
-            sum += GetInput(other, 0, byte);
-        }
+        const auto sum = [&] {
+            uint64_t total = 0;
+            for (uint32_t other = 0; other < m_ranks; ++other)
+            {
+                total += GetInput(other, 0, byte);
+            }
+            return total;
+        };
         switch (m_call.kind)
         {
         case CollectiveKind::ALL_REDUCE:
-            return sum;
+            return sum();
         case CollectiveKind::REDUCE_SCATTER:
-            return block == rank ? std::optional(sum) : std::nullopt;
+            return block == rank ? std::optional(sum()) : std::nullopt;
         case CollectiveKind::REDUCE:
-            return rank == m_call.root ? std::optional(sum) : std::nullopt;
+            return rank == m_call.root ? std::optional(sum()) : std::nullopt;
         case CollectiveKind::ALL_GATHER:
             return GetInput(block, 0, byte);
         case CollectiveKind::ALL_TO_ALL:
@@ -156,14 +159,17 @@ class ShadowCall
     }
 
     /// An all-to-all has a region for each peer, and any other call one.
-    uint64_t& GetCell(uint32_t rank, RankBuffer buffer, uint32_t region, uint64_t byte)
+    std::deque<uint64_t>& GetCells(uint32_t rank,
+                                   RankBuffer buffer,
+                                   uint32_t region,
+                                   uint64_t least)
     {
         std::deque<uint64_t>& cells = m_memory[{rank, buffer, region}];
-        while (cells.size() <= byte)
+        while (cells.size() < least)
         {
             cells.push_back(buffer == RankBuffer::DATA ? GetInput(rank, region, cells.size()) : 0);
         }
-        return cells[byte];
+        return cells;
     }
 
     std::vector<uint64_t*> Locate(uint32_t rank, const Piece& piece)
@@ -186,9 +192,11 @@ class ShadowCall
             const uint64_t end = piece.part + 1 == piece.parts
                                      ? size
                                      : GetEvenOffset(cut, piece.parts, piece.part + 1);
+            std::deque<uint64_t>& memory =
+                GetCells(rank, piece.buffer, isExchange ? block : 0, start + end);
             for (uint64_t byte = GetEvenOffset(cut, piece.parts, piece.part); byte < end; ++byte)
             {
-                cells.push_back(&GetCell(rank, piece.buffer, isExchange ? block : 0, start + byte));
+                cells.push_back(&memory[start + byte]);
             }
         }
         return cells;
@@ -362,7 +370,9 @@ MakeScenario(uint32_t size, uint32_t layout, Engine engine = Engine::BATCHED)
 
 RDMA_TEST(EveryRankEndsWithExactlyTheRightContributions)
 {
-    for (uint32_t size = 1; size <= 33; ++size)
+    // The data does not depend on the clock, so one resolution goes all the way.
+    const uint32_t largest = Time::GetResolution() == Time::PS ? 33 : 9;
+    for (uint32_t size = 1; size <= largest; ++size)
     {
         for (uint32_t layout = 0;
              layout < (size < 4 || (size % 4 == 0 && size <= 20) ? LAYOUTS : 3);

@@ -16,7 +16,7 @@ namespace ns3::rdma
 namespace
 {
 
-struct Option
+struct NcclOption
 {
     char letter; ///< Zero for those that nccl-tests does not have.
     const char* name;
@@ -24,11 +24,11 @@ struct Option
     const char* fallback;
 };
 
-const std::vector<Option>&
+const std::vector<NcclOption>&
 ListOptions()
 {
     constexpr const char* NO_MATTER = "Accepted; it cannot change a time here";
-    static const std::vector<Option> OPTIONS{
+    static const std::vector<NcclOption> OPTIONS{
         {'b', "minbytes", "The first size; K, M and G are powers of 1024", "32M"},
         {'e', "maxbytes", "The last size", "32M"},
         {'i', "stepbytes", "Added to the size, unless there is a factor", "1M"},
@@ -85,7 +85,7 @@ TakeOptions(std::vector<std::string> arguments)
     {
         const std::string& word = arguments[i];
         const auto option =
-            std::find_if(ListOptions().begin(), ListOptions().end(), [&](const Option& known) {
+            std::find_if(ListOptions().begin(), ListOptions().end(), [&](const NcclOption& known) {
                 return word.substr(0, word.find('=')) == Concat("--", known.name) ||
                        (word.size() >= 2 && word[0] == '-' && word[1] == known.letter);
             });
@@ -110,7 +110,7 @@ TakeOptions(std::vector<std::string> arguments)
     }
     CommandLine commandLine;
     std::map<std::string, std::string> shown;
-    for (const Option& option : ListOptions())
+    for (const NcclOption& option : ListOptions())
     {
         if (option.help != nullptr)
         {
@@ -159,7 +159,7 @@ NcclOptions::NcclOptions(std::vector<std::string> arguments)
 {
     Values values = TakeOptions(std::move(arguments));
     std::map<std::string, std::string> last;
-    for (const Option& option : ListOptions())
+    for (const NcclOption& option : ListOptions())
     {
         const bool isGiven = values.count(option.name) > 0;
         last[option.name] = isGiven ? values[option.name].back() : option.fallback;

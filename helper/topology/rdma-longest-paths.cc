@@ -12,13 +12,13 @@ namespace ns3::rdma
 namespace
 {
 
-struct Reach
+struct Stretch
 {
     uint32_t node;
     uint64_t nanoseconds;
     uint64_t rate;
 
-    bool operator<(const Reach& other) const
+    bool operator<(const Stretch& other) const
     {
         return std::tie(node, nanoseconds, rate) <
                std::tie(other.node, other.nanoseconds, other.rate);
@@ -30,7 +30,7 @@ struct Reach
 LongestPaths
 FindLongestPaths(const Topology& topology, uint64_t payloadBytes)
 {
-    std::vector<std::vector<Reach>> hops(topology.GetNodeCount());
+    std::vector<std::vector<Stretch>> hops(topology.GetNodeCount());
     for (const TopologyLink& link : topology.GetLinks())
     {
         const uint64_t rate = link.rate.GetBitRate();
@@ -46,7 +46,7 @@ FindLongestPaths(const Topology& topology, uint64_t payloadBytes)
     LongestPaths longest{0,
                          0,
                          hosts.empty() || hops[hosts[0]].empty() ? 0 : hops[hosts[0]][0].rate};
-    std::set<std::vector<Reach>> searched;
+    std::set<std::vector<Stretch>> searched;
     for (const uint32_t host : hosts)
     {
         if (!searched.insert(hops[host]).second)
@@ -55,10 +55,10 @@ FindLongestPaths(const Topology& topology, uint64_t payloadBytes)
         }
         std::vector<bool> seen(hops.size());
         seen[host] = true;
-        std::vector<Reach> queue{{host, 0, UINT64_MAX}};
+        std::vector<Stretch> queue{{host, 0, UINT64_MAX}};
         for (std::size_t i = 0; i < queue.size(); ++i)
         {
-            const Reach from = queue[i];
+            const Stretch from = queue[i];
             if (i > 0 && std::binary_search(hosts.begin(), hosts.end(), from.node))
             {
                 longest.rttNanoseconds = std::max(longest.rttNanoseconds, from.nanoseconds);
@@ -69,7 +69,7 @@ FindLongestPaths(const Topology& topology, uint64_t payloadBytes)
                                  0x1p50L)));
                 continue;
             }
-            for (const Reach& hop : hops[from.node])
+            for (const Stretch& hop : hops[from.node])
             {
                 if (!seen[hop.node])
                 {
