@@ -109,8 +109,8 @@ class LinkJudge
         {
             return std::nullopt;
         }
-        const Tick launch =
-            m_messengers[group.GetJobRank(0)]->GetCourier().GetGpu().GetLaunchTime();
+        const Tick launch = m_messengers[group.GetJobRank(0)]->GetCourier().GetGpu().GetLaunchTime(
+            IsPeerToPeer(form.task->call.kind));
         const double healthy =
             ideal.timing->ticks + static_cast<double>(ideal.timing->tail + launch);
         const double excess =

@@ -91,7 +91,7 @@ NcclBench::Adopt(const NcclLog& log)
                                                         {"nvlstree", "nvls-tree"},
                                                         {"collnetdirect", "collnet"},
                                                         {"pat", "pat"}};
-    const bool isTuned = kind != CollectiveKind::ALL_TO_ALL && kind != CollectiveKind::SEND_RECEIVE;
+    const bool isTuned = !IsPeerToPeer(kind);
     const std::string algorithm = isTuned ? get("NCCL_ALGO") : "";
     const auto getFlag = [&](const char* name) {
         return get(name).empty() ? "" : get(name) == "0" ? "false" : "true";
@@ -137,6 +137,9 @@ NcclTiming
 NcclBench::Time(uint64_t bytes, const ScenarioKeys& more) const
 {
     const uint32_t ranks = CountRanks();
+    // A call with a root starts while the one before still drains, and nccl-tests times twenty.
+    const uint64_t before =
+        std::max<uint64_t>(warmUps, HasRoot(kind) && kind != CollectiveKind::SEND_RECEIVE ? 1 : 0);
     const json::value document{
         {"topology",
          {{"kind", "gpu-cluster"},
@@ -145,7 +148,7 @@ NcclBench::Time(uint64_t bytes, const ScenarioKeys& more) const
           {"gpusPerServer", ranks / servers}}},
         {"jobs",
          json::array{json::value{{"hosts", ranks},
-                                 {"iterations", uint64_t{warmUps} + iterations},
+                                 {"iterations", before + iterations},
                                  {"steps",
                                   kind == CollectiveKind::SEND_RECEIVE
                                       ? MakeShift(ranks, bytes)
@@ -153,7 +156,12 @@ NcclBench::Time(uint64_t bytes, const ScenarioKeys& more) const
                                                                 {"size", bytes},
                                                                 {"root", root}}}}}}}};
     ScenarioOverrides overrides;
-    overrides.keys.assign(keys.begin(), keys.end());
+    if (kind == CollectiveKind::SEND_RECEIVE)
+    {
+        overrides.keys.emplace_back("attributes.ns3::rdma::NcclTuner::SendRanks",
+                                    std::to_string(std::max(ranks, 2U)));
+    }
+    overrides.keys.insert(overrides.keys.end(), keys.begin(), keys.end());
     overrides.keys.insert(overrides.keys.end(), more.begin(), more.end());
     const Scenario scenario = ReadScenario(json::serialize(document), "the test", ".", overrides);
     const JobResult job = ScenarioRun(scenario).Run().jobs.front();
@@ -162,8 +170,10 @@ NcclBench::Time(uint64_t bytes, const ScenarioKeys& more) const
     {
         throw SetupError("the call of ", bytes, " bytes did not end: ", job.problem);
     }
-    return {(job.start + job.GetTime().value() - job.iterations.at(warmUps).start).GetSeconds() *
-                1e6 / iterations,
+    const ns3::Time start = before > 0 ? job.iterations.at(before - 1).start +
+                                             job.iterations.at(before - 1).time.value()
+                                       : job.iterations.front().start;
+    return {(job.start + job.GetTime().value() - start).GetSeconds() * 1e6 / iterations,
             job.collectives.back()};
 }
 

@@ -25,8 +25,9 @@ namespace ublas = boost::numeric::ublas;
 /// Past this relative error, a sample pulls no harder.
 constexpr double OUTLIER = 0.04;
 
-/// Moving a cost by a factor of e counts as much as one sample with this error.
-constexpr double PULL = 0.05;
+/// Moving a cost by a factor of e counts as much as one sample with this error. With less, a
+/// cost that few samples show drifts far to suit an odd one.
+constexpr double PULL = 0.15;
 
 constexpr int ROUNDS = 5;
 
@@ -92,6 +93,8 @@ ListCosts(const std::string& preset)
         share("NvlsShare",
               [](const CollectiveResult& call, bool) { return ReducesInSwitch(call); }),
         time("LaunchTime", always),
+        time("PeerLaunchTime",
+             [](const CollectiveResult& call, bool) { return IsPeerToPeer(call.kind); }),
         time("StepTime", always),
         time("Ll128Time",
              [](const CollectiveResult& call, bool) { return call.protocol == Protocol::LL128; }),

@@ -25,6 +25,7 @@ struct FittedCosts
     double nicShare;
     double nvlsShare;
     double launch; ///< Microseconds, as are the rest.
+    double peerLaunch;
     double step;
     double ll128;
     double simple;
@@ -36,9 +37,9 @@ struct FittedCosts
 };
 
 // clang-format off
-constexpr FittedCosts AMPERE{"Ampere", 231, 29.9, 0.97, 0, 11.6, 0.57, 1.34, 4.08, 0, 6.83, 0.71, 9.22, 2.2};
-constexpr FittedCosts HOPPER{"Hopper", 357, 21.6, 0.939, 0.864, 5.98, 0.52, 1.45, 1.04, 1.54, 5.37, 3.07, 10.7, 0.44};
-constexpr FittedCosts BLACKWELL{"Blackwell", 698, 35.6, 0.939, 1, 8.48, 1.07, 1.91, 1.89, 6.97, 3.94, 7.44, 6.22, 0.21};
+constexpr FittedCosts AMPERE{"Ampere", 234, 21.6, 0.97, 0, 10.5, 1.94, 0.62, 1.33, 4.61, 0, 6.55, 0.66, 9.45, 2.02};
+constexpr FittedCosts HOPPER{"Hopper", 360, 22.6, 0.929, 0.867, 5.6, 1.46, 0.57, 1.52, 1.55, 1.5, 5.31, 2.86, 11.3, 0.47};
+constexpr FittedCosts BLACKWELL{"Blackwell", 698, 35.6, 0.939, 1, 8.48, 1.5, 1.07, 1.91, 1.89, 6.97, 3.94, 7.44, 6.22, 0.21};
 
 // clang-format on
 
@@ -120,6 +121,7 @@ GetServerProfile(GpuPreset preset)
             NanoSeconds(50),
             {{"Generation", Create<StringValue>(costs.generation)},
              {"LaunchTime", time(costs.launch)},
+             {"PeerLaunchTime", time(costs.peerLaunch)},
              {"StepTime", time(costs.step)},
              {"Ll128Time", time(costs.ll128)},
              {"SimpleTime", time(costs.simple)},

@@ -53,6 +53,12 @@ HasRoot(CollectiveKind kind)
            kind == CollectiveKind::SEND_RECEIVE;
 }
 
+bool
+IsPeerToPeer(CollectiveKind kind)
+{
+    return kind == CollectiveKind::ALL_TO_ALL || kind == CollectiveKind::SEND_RECEIVE;
+}
+
 double
 GetBusFactor(CollectiveKind kind, uint32_t ranks)
 {

@@ -32,6 +32,9 @@ std::string ToString(CollectiveKind kind);
 /// @return Whether one rank of such a call is its root.
 bool HasRoot(CollectiveKind kind);
 
+/// @return Whether a library makes such a call of sends and receives.
+bool IsPeerToPeer(CollectiveKind kind);
+
 /// @return Bus bandwidth over algorithm bandwidth, as nccl-tests defines it.
 double GetBusFactor(CollectiveKind kind, uint32_t ranks);
 

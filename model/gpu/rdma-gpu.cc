@@ -166,6 +166,11 @@ Gpu::GetTypeId()
                           StringValue("0s"),
                           MakeTimeAccessor(&Gpu::m_launchTime),
                           MakeTimeChecker(Time(0), Seconds(1000)))
+            .AddAttribute("PeerLaunchTime",
+                          "What a send, a receive or an all-to-all adds to that.",
+                          StringValue("0s"),
+                          MakeTimeAccessor(&Gpu::m_peerLaunchTime),
+                          MakeTimeChecker(Time(0), Seconds(1000)))
             .AddAttribute(
                 "StepTime",
                 "From the arrival of a rank's data until it can use it. These waits overlap.",
@@ -274,9 +279,9 @@ Gpu::HashCosts() const
 }
 
 Tick
-Gpu::GetLaunchTime() const
+Gpu::GetLaunchTime(bool isPeerToPeer) const
 {
-    return m_launchTime.GetTimeStep();
+    return m_launchTime.GetTimeStep() + (isPeerToPeer ? m_peerLaunchTime.GetTimeStep() : 0);
 }
 
 Tick

@@ -58,7 +58,9 @@ class Gpu : public Object, public GpuArithmetic
     /// @return A hash of all that it adds to the time of a collective.
     uint64_t HashCosts() const;
 
-    Tick GetLaunchTime() const;
+    /// @param isPeerToPeer Whether it is a send, a receive or an all-to-all.
+    Tick GetLaunchTime(bool isPeerToPeer) const;
+
     Tick GetStepTime() const;
     Tick GetCopyLatency() const;
     DataRate GetCopyRate() const;
@@ -97,6 +99,7 @@ class Gpu : public Object, public GpuArithmetic
     double GetSlowdown() const;
 
     Time m_launchTime;
+    Time m_peerLaunchTime;
     Time m_stepTime;
     Time m_ll128Time;
     Time m_simpleTime;

@@ -179,7 +179,13 @@ NcclTuner::GetTypeId()
                           "NCCL_P2P_NET_CHUNKSIZE. A channel has eight on their way.",
                           UintegerValue(128 * KIB),
                           MakeUintegerAccessor(&NcclTuner::m_peerChunkBytes),
-                          MakeUintegerChecker<uint64_t>(4, uint64_t{1} << 40));
+                          MakeUintegerChecker<uint64_t>(4, uint64_t{1} << 40))
+            .AddAttribute("SendRanks",
+                          "The ranks of the communicator that a send belongs to. With more, a send "
+                          "takes fewer channels.",
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&NcclTuner::m_sendRanks),
+                          MakeUintegerChecker<uint32_t>(2));
     return tid;
 }
 
@@ -197,18 +203,29 @@ NcclTuner::TunePeers(const Call& call, const Group& group, const LibraryWishes& 
     const NcclModel model(group);
     const bool isNear = group.GetIslandCount() == 1;
     const uint32_t all = RoundUpToPower(model.CountChannels());
+    const uint64_t ranks =
+        call.kind == CollectiveKind::SEND_RECEIVE ? m_sendRanks : group.GetSize();
     uint32_t most = isNear ? all : std::min(RoundUpToPower(model.GetNicRate() / 14), all);
-    while (!isNear && most > 1 && most * ((group.GetSize() + STEPS - 1) / STEPS) > all)
+    while (!isNear && most > 1 && most * ((ranks + STEPS - 1) / STEPS) > all)
     {
         most /= 2;
     }
     const uint64_t bytes =
         call.bytes / (call.kind == CollectiveKind::ALL_TO_ALL ? group.GetSize() : 1);
     const uint64_t step = isNear ? group.GetCosts().sliceBytes : m_peerChunkBytes;
-    const uint32_t channels =
-        wishes.channels > 0
-            ? wishes.channels
-            : std::clamp<uint64_t>((bytes * (isNear ? 8 : 2) + step - 1) / step, 1, most);
+    // A peer has its share of the channels, and more only if those would be long busy.
+    uint32_t share = most;
+    while (share > 1 && share * ranks > all)
+    {
+        share /= 2;
+    }
+    uint32_t channels =
+        std::clamp<uint64_t>((bytes * (isNear ? 8 : 2) + step - 1) / step, 1, share);
+    while (bytes > channels * step * (isNear ? 32 : 1) && 2 * channels <= most)
+    {
+        channels *= 2;
+    }
+    channels = wishes.channels > 0 ? wishes.channels : channels;
     const Protocol protocol = wishes.protocol != Protocol::NONE        ? wishes.protocol
                               : isNear && bytes <= 16 * KIB * channels ? Protocol::LL
                                                                        : Protocol::SIMPLE;
@@ -226,13 +243,11 @@ NcclTuner::ListChoices(const Call& call,
                        const std::optional<TypeId>& algorithm,
                        const LibraryWishes& wishes) const
 {
-    if (call.kind == CollectiveKind::ALL_TO_ALL || call.kind == CollectiveKind::SEND_RECEIVE ||
-        group.GetSize() == 1)
+    if (IsPeerToPeer(call.kind) || group.GetSize() == 1)
     {
-        const bool hasRing =
-            call.kind != CollectiveKind::ALL_TO_ALL && call.kind != CollectiveKind::SEND_RECEIVE;
-        return {{algorithm.value_or(hasRing ? Ring::GetTypeId() : Direct::GetTypeId()),
-                 TunePeers(call, group, wishes)}};
+        return {
+            {algorithm.value_or(IsPeerToPeer(call.kind) ? Direct::GetTypeId() : Ring::GetTypeId()),
+             TunePeers(call, group, wishes)}};
     }
     const NcclModel model(group);
     const Cutter cutter(call, group, model, wishes.channels);

@@ -30,6 +30,7 @@ class NcclTuner : public Tuner
 
     bool m_collNet{false};
     uint64_t m_peerChunkBytes{0};
+    uint32_t m_sendRanks{0};
     Ptr<IdealTuner> m_fallback{CreateObject<IdealTuner>()};
 };
 

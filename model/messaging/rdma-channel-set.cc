@@ -30,10 +30,17 @@ ChannelSet::Find(const Envelope& message)
                                                : message.label % m_setup.paths}];
 }
 
-double
-ChannelSet::GetWidth(const Envelope& message) const
+/// @return How many paths share a message's connection.
+uint32_t
+ChannelSet::CountPaths(const Envelope& message) const
 {
-    return static_cast<double>(m_setup.channels) / (message.circuit != 0 ? 1 : m_setup.paths);
+    return message.circuit != 0 ? m_setup.paths : 1;
+}
+
+double
+ChannelSet::GetWidth() const
+{
+    return static_cast<double>(m_setup.channels) / m_setup.paths;
 }
 
 double
@@ -54,7 +61,7 @@ bool
 ChannelSet::TakeSlot(const Envelope& message)
 {
     Connection& connection = Find(message);
-    if (connection.open == m_setup.slots)
+    if (connection.open == m_setup.slots * CountPaths(message))
     {
         connection.waiting.Push(message);
         return false;
@@ -90,7 +97,9 @@ ChannelSet::ScheduleChannel(const Envelope& message, Tick now)
 {
     SerialResource& sender = Find(message).sender;
     const Tick start = sender.GetStart(now);
-    sender.Take(GetSyncSeconds(message) + GetCopySeconds(message.bytes, GetWidth(message)), now);
+    sender.Take((GetSyncSeconds(message) + GetCopySeconds(message.bytes, GetWidth())) /
+                    CountPaths(message),
+                now);
     return start;
 }
 
@@ -103,8 +112,10 @@ ChannelSet::ScheduleNvLink(const Envelope& message, Tick now)
     m_largestToSwitch = std::max(m_largestToSwitch, message.circuit != 0 ? message.bytes : 0);
     // A head spreads each sum as it comes, beside the slices that are yet to be summed.
     const bool isSum = message.circuit != 0 && message.circuit != m_firstCircuit;
+    // Peers have channels of their own, which all start at once.
+    const bool isFirst = message.circuit == 0 && !std::exchange(Find(message).hasSent, true);
     const Tick start = isSum ? now : m_nvLink.GetStart(now);
-    m_nvLink.Take(GetSyncSeconds(message) / m_setup.connections +
+    m_nvLink.Take((isFirst ? 0 : GetSyncSeconds(message) / m_setup.connections) +
                       (isSum ? 0 : static_cast<double>(message.bytes)) / m_nvLinkBytesPerSecond /
                           m_setup.nvLinkShare,
                   now);
@@ -121,13 +132,12 @@ ChannelSet::ScheduleUse(const Envelope& message, bool isNear, Tick now)
         isNear && !isFromSwitch ? static_cast<double>(bytes) / m_nvLinkBytesPerSecond : 0;
     const Tick wait = m_gpu.GetSyncTime(m_setup.protocol, isFromSwitch) +
                       (isNear ? 0 : m_gpu.GetProxyTime(m_setup.protocol)) +
-                      ToTicks(std::max(0.0, GetCopySeconds(bytes, GetWidth(message)) - onNvLink));
+                      ToTicks(std::max(0.0, GetCopySeconds(bytes, GetWidth()) - onNvLink));
     const Tick start = isNear ? now : m_proxy.GetStart(now);
     if (!isNear && m_gpu.GetPostTime() > 0)
     {
         m_proxy.Take(static_cast<double>(bytes) / m_nicBytesPerSecond +
-                         GetWidth(message) * static_cast<double>(m_gpu.GetPostTime()) /
-                             m_ticksPerSecond,
+                         GetWidth() * static_cast<double>(m_gpu.GetPostTime()) / m_ticksPerSecond,
                      now);
     }
     Tick& use = m_lastUses[message.peer];

@@ -65,12 +65,14 @@ class ChannelSet
         RingBuffer<Envelope> waiting;
         SerialResource sender;
         uint64_t lastBytesIn{0};
+        bool hasSent{false};
     };
 
     Connection& Find(const Envelope& message);
     double GetCopySeconds(uint64_t bytes, double channels) const;
     double GetSyncSeconds(const Envelope& message) const;
-    double GetWidth(const Envelope& message) const;
+    uint32_t CountPaths(const Envelope& message) const;
+    double GetWidth() const;
     Tick ToTicks(double seconds) const;
 
     ChannelSetup m_setup;

@@ -117,10 +117,14 @@ SwitchCollective::GetShape() const
 {
     const uint32_t islands = GetGroup().GetIslandCount();
     const uint32_t trees = islands > 2 && !UsesSharp() ? 2 : 1;
-    return {trees,
-            ChooseSlices(GetCall().bytes / GetGroup().GetLargestIsland() / trees,
+    // A protocol's channels pass through a tree one behind the other, as those of `tree` do.
+    const uint32_t lanes = trees > 1 && GetTuning().protocol != Protocol::NONE
+                               ? std::max(trees, GetTuning().channels)
+                               : trees;
+    return {lanes,
+            ChooseSlices(GetCall().bytes / GetGroup().GetLargestIsland() / lanes,
                          2 + 2 * CeilLog2(islands),
-                         trees)};
+                         lanes)};
 }
 
 void
@@ -170,7 +174,7 @@ SwitchCollective::MakeSchedule(uint32_t channel) const
     {
         TreeLinks links;
         AddLinks(links,
-                 GetTwinTreeLinks(group.GetIsland(GetRank()), group.GetIslandCount(), channel),
+                 GetTwinTreeLinks(group.GetIsland(GetRank()), group.GetIslandCount(), channel % 2),
                  [&](uint32_t island) { return group.GetAtSlot(island, slot); });
         AddUpwardSteps(schedule, links, GetCall().kind, own);
         AddDownwardSteps(schedule, links, GetCall().kind, own);

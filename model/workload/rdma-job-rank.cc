@@ -406,7 +406,11 @@ JobRank::StartTask(uint32_t task, Tick now)
     {
         CountCollective(task, 1);
     }
-    Schedule(task, Turn::LAUNCH, now + m_device->GetLaunchTime());
+    const auto* collective = std::get_if<CollectiveTask>(&m_graph->GetTask(task));
+    Schedule(task,
+             Turn::LAUNCH,
+             now + m_device->GetLaunchTime(collective == nullptr ||
+                                           IsPeerToPeer(collective->call.kind)));
 }
 
 void
