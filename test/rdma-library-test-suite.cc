@@ -78,6 +78,36 @@ RDMA_TEST(NcclChoosesByItsOwnEstimate)
     }
 }
 
+// By addP2pToPlan(): of 32 channels a peer has 32 / ranks, and twice as many until none has over
+// 16 MiB.
+RDMA_TEST(APeerHasItsShareOfTheChannels)
+{
+    const std::string ofEight = R"("attributes": {"ns3::rdma::NcclTuner::SendRanks": 8},)";
+    for (const auto& [members, channels] : {std::pair{OneCall(8, "all-to-all", "1MiB"), 2U},
+                                            {OneCall(8, "all-to-all", "64MiB"), 4U},
+                                            {OneCall(4, "all-to-all", "64MiB"), 8U},
+                                            {OneCall(2, "send-receive", "64MiB"), 16U},
+                                            {ofEight + OneCall(2, "send-receive", "64MiB"), 4U},
+                                            {ofEight + OneCall(2, "send-receive", "65MiB"), 8U}})
+    {
+        NS_TEST_EXPECT_MSG_EQ(
+            Simulate(Servers("h100", 1) + members).jobs.at(0).collectives.at(0).channels,
+            channels,
+            members);
+    }
+}
+
+RDMA_TEST(OnlySendsAndAllToAllsTakeThePeersLaunchTime)
+{
+    const std::string slow = R"("attributes": {"ns3::rdma::Gpu::PeerLaunchTime": "1ms"},)";
+    for (const auto& [kind, added] :
+         {std::pair{"all-to-all", 1e-3}, {"send-receive", 1e-3}, {"all-reduce", 0.0}})
+    {
+        const std::string call = Star(2) + OneCall(2, kind, "1KB");
+        NS_TEST_EXPECT_MSG_EQ_TOL(GetSeconds(slow + call) - GetSeconds(call), added, 1e-9, kind);
+    }
+}
+
 // From the sample log of NVIDIA's NCCL microbenchmark, which no fit has seen.
 RDMA_TEST(OneH100ServerTakesAsLongAsARealOne)
 {
@@ -206,7 +236,7 @@ RDMA_TEST(AutoIsNearTheBetterOfRingAndTree)
 {
     for (const char* library : {"nccl", "ideal"})
     {
-        for (const auto& [servers, gpus] : {std::pair{4U, 8U}, {12U, 1U}})
+        for (const auto& [servers, gpus] : {std::pair{4U, 8U}, {8U, 8U}, {12U, 1U}})
         {
             const auto time = [&, servers = servers, gpus = gpus](const char* algorithm) {
                 return GetSeconds(

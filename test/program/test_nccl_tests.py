@@ -33,6 +33,12 @@ class NcclTests(ProgramTest):
             self.assertAlmostEqual(float(row[6]), size / float(row[5]) / 1e3, delta=0.02)
             self.assertAlmostEqual(float(row[7]), float(row[6]) * factor, delta=0.02)
 
+    def test_a_call_with_a_root_is_timed_as_one_of_many(self):
+        one, many = (float(self.read_rows("-b16M", "-e16M", "-g8", "--preset=a100", *counts,
+                                          "--servers=1", "--collective=broadcast")[0][5])
+                     for counts in (["-w0"], ["-w5", "-n20"]))
+        self.assertAlmostEqual(one, many, delta=many / 10)
+
     def test_a_fit_finds_the_costs_behind_a_log_and_a_scenario_takes_them(self):
         self.write(self.run_tests("-b1K", "-e16M", "-f4", "-w0", "-g4", "--servers=1",
                                   "--set=topology.nvlinkRate=1700Gbps",
