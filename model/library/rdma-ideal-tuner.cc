@@ -248,8 +248,7 @@ IdealTuner::ListChoices(const Call& call,
                          ToString(wishes.protocol));
     }
     const Tuning tuning{Protocol::NONE, wishes.channels};
-    if (algorithm || call.kind == CollectiveKind::ALL_TO_ALL ||
-        call.kind == CollectiveKind::SEND_RECEIVE)
+    if (algorithm || IsPeerToPeer(call.kind))
     {
         return {{algorithm.value_or(Direct::GetTypeId()), tuning}};
     }
