@@ -108,6 +108,23 @@ RDMA_TEST(OnlySendsAndAllToAllsTakeThePeersLaunchTime)
     }
 }
 
+RDMA_TEST(AStepByASwitchGrowsWithTheHeadsOfARack)
+{
+    for (const auto& [servers, eights] : {std::pair{1U, 1}, {2U, 1}, {4U, 2}, {8U, 4}, {16U, 4}})
+    {
+        const auto time = [servers = servers](const char* step) {
+            return GetSeconds(Servers("gb200", servers) +
+                              Fill(R"("attributes": {"ns3::rdma::Gpu::SwitchTime": "%"},)", step) +
+                              OneCall(4 * servers,
+                                      "all-reduce",
+                                      "1KiB",
+                                      R"("algorithm": {"all-reduce": "nvls"},)"));
+        };
+        // One step sums, and one spreads.
+        RDMA_EXPECT_NEAR(time("2ms") - time("1ms"), 2e-3 * eights, 0.001, servers);
+    }
+}
+
 // From the sample log of NVIDIA's NCCL microbenchmark, which no fit has seen.
 RDMA_TEST(OneH100ServerTakesAsLongAsARealOne)
 {
@@ -266,6 +283,23 @@ RDMA_TEST(AnAllToAllThroughRelaysComesNearItsBound)
             dynamic_cast<const DoubleValue&>(*GetServerProfile(GpuPreset::H100).gpu.at("NicShare"))
                 .Get();
         NS_TEST_EXPECT_MSG_LT(seconds, 1.35 * 28 * (1 << 20) / (50e9 * share), library);
+    }
+}
+
+RDMA_TEST(TheMessagesOfOneRelayShareAPost)
+{
+    for (const auto& [relays, sharers] : {std::pair{"true", 8.0}, {"false", 1.0}})
+    {
+        const auto time = [relays = relays](const char* post) {
+            return GetSeconds(Servers("h100", 2) +
+                              Fill(R"("attributes": {"ns3::rdma::Gpu::RailRelay": "%",
+                                                     "ns3::rdma::Gpu::PostTime": "%"},)",
+                                   relays,
+                                   post) +
+                              OneCall(16, "all-to-all", "8MiB", R"("channels": 1,)"));
+        };
+        // A rank gets 512 KiB from each of 8 on the other server, in chunks of 64 KiB.
+        RDMA_EXPECT_NEAR(time("2ms") - time("1ms"), (8 * 8 - 1) * 1e-3 / sharers, 0.01, relays);
     }
 }
 

@@ -56,7 +56,9 @@ Collective::SetChannels() const
              CountLanes(),
              tuning.slots,
              CountLanes() * std::max(1.0, CountPeers(GetCall(), GetRankCount()) / 2),
-             GetNvLinkShare()});
+             GetNvLinkShare(),
+             CountSendersPerServer(),
+             std::min(GetGroup().GetLargestIsland(), MOST_NVLS_HEADS)});
     }
 }
 

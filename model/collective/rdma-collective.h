@@ -268,6 +268,12 @@ class Collective : public Object, private Mailbox
         return 1;
     }
 
+    /// @return From how many ranks of another server it receives side by side.
+    virtual double CountSendersPerServer() const
+    {
+        return 1;
+    }
+
     void SetChannels() const;
     void OnMessage(const Envelope& message) override;
     void OnSent(uint32_t peer, uint32_t label) override;

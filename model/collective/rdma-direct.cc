@@ -45,6 +45,14 @@ Direct::CountPeers(const Call& call, uint32_t ranks) const
     return call.kind == CollectiveKind::SEND_RECEIVE ? 0.5 : HasRoot(call.kind) ? 2 : ranks - 1;
 }
 
+double
+Direct::CountSendersPerServer() const
+{
+    return HasRoot(GetCall().kind)
+               ? 1
+               : static_cast<double>(GetRankCount()) / GetGroup().GetIslandCount();
+}
+
 std::string
 Direct::GetAlgorithm() const
 {

@@ -29,6 +29,9 @@ class Direct : public ScheduledCollective
   protected:
     Shape GetShape() const override;
     Schedule MakeSchedule(uint32_t channel) const override;
+
+  private:
+    double CountSendersPerServer() const override;
 };
 
 } // namespace ns3::rdma

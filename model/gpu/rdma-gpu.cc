@@ -46,7 +46,8 @@ Gpu::AddProtocolAttributes(TypeId tid)
                       MakeTimeAccessor(&Gpu::m_simpleTime),
                       MakeTimeChecker(Time(0), Seconds(1000)))
         .AddAttribute("SwitchTime",
-                      "The same for data that a switch has reduced or copied.",
+                      "The same for data that a switch has reduced or copied. In an NVLink domain "
+                      "of over 8 ranks it grows in proportion, up to 32.",
                       StringValue("0s"),
                       MakeTimeAccessor(&Gpu::m_switchTime),
                       MakeTimeChecker(Time(0), Seconds(1000)))

@@ -61,7 +61,6 @@ constexpr std::array<std::array<uint8_t, 24>, 3> TREE_TENTHS{{
 
 constexpr double MOST_SEARCHED_CHANNELS = 16;
 constexpr double FASTEST_NETWORK_CHANNEL = 48;
-constexpr uint32_t MOST_NVLS_HEADS = 32;
 constexpr uint32_t MOST_COLLNET_RANKS = 8; ///< In a server.
 
 std::size_t

@@ -84,12 +84,28 @@ ChannelSet::FreeSlot(const Envelope& message)
     return next;
 }
 
+// A thread block copies the heads' blocks one after the other, and a server has up to eight.
+Tick
+ChannelSet::GetSyncTime(const Envelope& message) const
+{
+    constexpr uint32_t HEADS = 8;
+    const Tick time = m_gpu.GetSyncTime(m_setup.protocol, message.circuit != 0);
+    return message.circuit != 0 ? time * std::max(m_setup.heads, HEADS) / HEADS : time;
+}
+
 double
 ChannelSet::GetSyncSeconds(const Envelope& message) const
 {
-    return static_cast<double>(m_gpu.GetStepTime() +
-                               m_gpu.GetSyncTime(m_setup.protocol, message.circuit != 0)) /
-           m_ticksPerSecond;
+    return static_cast<double>(m_gpu.GetStepTime() + GetSyncTime(message)) / m_ticksPerSecond;
+}
+
+// All that one relay forwards comes on one connection, where NCCL groups the receives.
+double
+ChannelSet::GetPostSeconds() const
+{
+    constexpr double MOST_PER_POST = 8;
+    return GetWidth() * static_cast<double>(m_gpu.GetPostTime()) / m_ticksPerSecond /
+           (m_gpu.RelaysAcrossRails() ? std::min(m_setup.sendersPerServer, MOST_PER_POST) : 1);
 }
 
 Tick
@@ -130,15 +146,12 @@ ChannelSet::ScheduleUse(const Envelope& message, bool isNear, Tick now)
     const uint64_t bytes = isFromSwitch && isNear ? m_largestToSwitch : message.bytes;
     const double onNvLink =
         isNear && !isFromSwitch ? static_cast<double>(bytes) / m_nvLinkBytesPerSecond : 0;
-    const Tick wait = m_gpu.GetSyncTime(m_setup.protocol, isFromSwitch) +
-                      (isNear ? 0 : m_gpu.GetProxyTime(m_setup.protocol)) +
+    const Tick wait = GetSyncTime(message) + (isNear ? 0 : m_gpu.GetProxyTime(m_setup.protocol)) +
                       ToTicks(std::max(0.0, GetCopySeconds(bytes, GetWidth()) - onNvLink));
     const Tick start = isNear ? now : m_proxy.GetStart(now);
     if (!isNear && m_gpu.GetPostTime() > 0)
     {
-        m_proxy.Take(static_cast<double>(bytes) / m_nicBytesPerSecond +
-                         GetWidth() * static_cast<double>(m_gpu.GetPostTime()) / m_ticksPerSecond,
-                     now);
+        m_proxy.Take(static_cast<double>(bytes) / m_nicBytesPerSecond + GetPostSeconds(), now);
     }
     Tick& use = m_lastUses[message.peer];
     use = std::max(use, start + wait);

@@ -19,12 +19,14 @@ namespace ns3::rdma
 struct ChannelSetup
 {
     Protocol protocol;
-    uint32_t channels;    ///< They share out the data for one peer.
-    uint32_t allChannels; ///< More, where peers have different ones.
-    uint32_t paths;       ///< A message is of the channels with its label's number modulo this.
-    uint32_t slots;       ///< The most messages of a path that a peer has yet to acknowledge.
-    double connections;   ///< About how many send side by side.
-    double nvLinkShare;   ///< Of that link's rate.
+    uint32_t channels;       ///< They share out the data for one peer.
+    uint32_t allChannels;    ///< More, where peers have different ones.
+    uint32_t paths;          ///< A message is of the channels with its label's number modulo this.
+    uint32_t slots;          ///< The most messages of a path that a peer has yet to acknowledge.
+    double connections;      ///< About how many send side by side.
+    double nvLinkShare;      ///< Of that link's rate.
+    double sendersPerServer; ///< From which it receives side by side.
+    uint32_t heads;          ///< The blocks that a step by a switch goes through.
 };
 
 /**
@@ -70,7 +72,9 @@ class ChannelSet
 
     Connection& Find(const Envelope& message);
     double GetCopySeconds(uint64_t bytes, double channels) const;
+    Tick GetSyncTime(const Envelope& message) const;
     double GetSyncSeconds(const Envelope& message) const;
+    double GetPostSeconds() const;
     uint32_t CountPaths(const Envelope& message) const;
     double GetWidth() const;
     Tick ToTicks(double seconds) const;
