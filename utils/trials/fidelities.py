@@ -17,6 +17,9 @@ Scenario = dict[str, Any]
 MODES = ("hybrid", "flow")
 # A case counts as contended if so much of its bytes met contention in `flow`.
 CONTENDED = 0.001
+# Contention is chaotic, so a case gets more seeds while its error is less certain than this.
+STANDARD_ERROR = 0.01
+MOST_SEEDS = 50
 
 
 def between(draw: random.Random, low: float, high: float) -> int:
@@ -123,26 +126,42 @@ class Outcome:
     errors: dict[str, float]  # By mode.
     packet_share: float  # In hybrid.
     contended_share: float
+    seeds: int
 
 
 def get_mean_iteration(run: Run) -> float:
     return statistics.fmean(float(job["mean_iteration_ns"]) for job in run.jobs)
 
 
+def is_uncertain(runs: dict[str, list[Run]]) -> bool:
+    ratios = [get_mean_iteration(hybrid) / get_mean_iteration(packet)
+              for hybrid, packet in zip(runs["hybrid"], runs["packet"])]
+    return (1 < len(ratios) < MOST_SEEDS
+            and statistics.stdev(ratios) / math.sqrt(len(ratios)) > STANDARD_ERROR)
+
+
 def judge(family: str, number: int, seed: int, repeats: int, program: Path = SIM) -> Outcome:
     scenario = FAMILIES[family](random.Random(f"{seed} {family} {number}"))
-    flow = [simulate(program, **scenario, fidelity="flow", seed=1 + i) for i in range(repeats)]
-    contended = statistics.fmean(run.summary["contended_share"] for run in flow)
-    # With no contention, nothing that is drawn matters.
-    runs = {"flow": flow if contended >= CONTENDED else flow[:1]}
-    for mode in ("packet", "hybrid"):
-        runs[mode] = [simulate(program, **scenario, fidelity=mode, seed=1 + i)
-                      for i in range(len(runs["flow"]))]
+    runs: dict[str, list[Run]] = {"flow": [], "packet": [], "hybrid": []}
+
+    def run_up_to(seeds: int, *modes: str) -> None:
+        for mode in modes:
+            runs[mode] += [simulate(program, **scenario, fidelity=mode, seed=1 + i)
+                           for i in range(len(runs[mode]), seeds)]
+
+    run_up_to(repeats, "flow")
+    contended = statistics.fmean(run.summary["contended_share"] for run in runs["flow"])
+    if contended < CONTENDED:
+        # With no contention, nothing that is drawn matters.
+        del runs["flow"][1:]
+    run_up_to(len(runs["flow"]), *runs)
+    while is_uncertain(runs):
+        run_up_to(len(runs["flow"]) + repeats, *runs)
     times = {mode: statistics.fmean(map(get_mean_iteration, own)) for mode, own in runs.items()}
     return Outcome(family, number, scenario,
                    {mode: times[mode] / times["packet"] - 1 for mode in MODES},
                    statistics.fmean(run.summary["packet_share"] for run in runs["hybrid"]),
-                   contended)
+                   contended, len(runs["flow"]))
 
 
 def judge_all(families: list[str], cases: int, seed: int, repeats: int,
