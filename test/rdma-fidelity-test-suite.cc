@@ -169,6 +169,20 @@ RDMA_TEST(UncontendedCallsTakeTheTimeOfPackets)
     }
 }
 
+// The larger job is one whose ranks are prefetched.
+RDMA_TEST(ServersThatKeepToThemselvesTakeTheTimeOfOne)
+{
+    const auto time = [](uint32_t servers) {
+        return GetSeconds(
+            Simulate(At("flow") + Fill(R"("topology": {"kind": "gpu-cluster", "servers": %},
+                "jobs": [{"placement": "packed", "training": {"tensorParallel": 8, "dataParallel": %,
+                    "layers": 4, "forward": "1ms", "activationSize": "8MB", "gradientSize": 0}}])",
+                                       servers,
+                                       servers)));
+    };
+    RDMA_EXPECT_NEAR(time(40), time(1), 1e-9, "320 ranks");
+}
+
 RDMA_TEST(InHybridAUsersRateControlDecides)
 {
     const std::string network =

@@ -3,6 +3,8 @@
 
 #include "rdma-cause-tally.h"
 
+#include "ns3/rdma-hot-memory.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -41,6 +43,12 @@ CauseTally::AddTask(const TaskRecord& record)
         constexpr std::size_t BATCH = 64;
         m_mostHeld = 2 * m_held.size() + m_ranks.size() + BATCH;
     }
+}
+
+void
+CauseTally::ListHotMemory(uint32_t rank, HotMemory& hot) const
+{
+    hot.Add(m_ranks[rank]);
 }
 
 void

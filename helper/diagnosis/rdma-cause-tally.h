@@ -28,6 +28,8 @@ class CauseTally
     /// Takes the start of a task, its match, or its end.
     void AddTask(const TaskRecord& record);
 
+    void ListHotMemory(uint32_t rank, HotMemory& hot) const;
+
     /// Works through the reports that it holds back. Call it before the next two.
     void Finish();
 

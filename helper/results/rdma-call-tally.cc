@@ -196,7 +196,7 @@ std::string
 CallTally::DescribeAbsence() const
 {
     const auto getWait = [](const auto& call) {
-        return call.second.entries.empty() ? NEVER : call.second.entry.first;
+        return std::pair(call.second.entries.empty() ? NEVER : call.second.entry.first, call.first);
     };
     const auto oldest =
         std::min_element(m_open.begin(), m_open.end(), [&](const auto& a, const auto& b) {

@@ -9,8 +9,8 @@
 
 #include "ns3/rdma-job-rank.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -74,7 +74,7 @@ class CallTally
     CollectiveResult StartResult(const Key& key, Tick firstEntry) const;
 
     std::shared_ptr<const JobPlan> m_plan;
-    std::map<Key, OpenCall> m_open;
+    boost::unordered_flat_map<Key, OpenCall> m_open;
     std::deque<EndedCall> m_ended;
     std::optional<CallMerger> m_merger; ///< Takes them instead, if they are too many.
 };

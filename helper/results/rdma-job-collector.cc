@@ -88,6 +88,9 @@ JobCollector::JobCollector(const ApplicationContainer& ranks)
         m_canBePaused = messaging.transport == VerbsTransport::GetTypeId();
         m_pauses.push_back(
             std::make_unique<PauseClock>(*rank->GetNode()->GetObject<Nic>(), messaging.job));
+        rank->SetSinkMemory([this, number = rank->GetRank()](HotMemory& hot) {
+            m_tally->ListHotMemory(number, hot);
+        });
         rank->TraceConnectWithoutContext("TaskStart", onTask);
         rank->TraceConnectWithoutContext("Match", onTask);
         rank->TraceConnectWithoutContext("TaskEnd", onTask);

@@ -3,6 +3,8 @@
 
 #include "rdma-job-tally.h"
 
+#include "ns3/rdma-hot-memory.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -30,6 +32,13 @@ JobTally::AddTask(const TaskRecord& record)
     {
         EndTask(record);
     }
+}
+
+void
+JobTally::ListHotMemory(uint32_t rank, HotMemory& hot) const
+{
+    hot.Add(m_ranks[rank]);
+    m_causes.ListHotMemory(rank, hot);
 }
 
 void

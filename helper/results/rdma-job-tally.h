@@ -31,6 +31,9 @@ class JobTally
 
     /// Takes the start of a task, or its end.
     void AddTask(const TaskRecord& record);
+
+    /// Lists what that touches for a rank.
+    void ListHotMemory(uint32_t rank, HotMemory& hot) const;
     void AddIterationEnd(uint32_t iteration, Tick end);
     void AddRankEnd(const RankRecord& record);
 

@@ -28,12 +28,15 @@ class RecentMap
         {
             return m_value;
         }
-        if (const auto older = m_older.find(key); older != m_older.end())
+        if (const auto older = key >= m_low && key <= m_high ? m_older.find(key) : m_older.end();
+            older != m_older.end())
         {
             return older->second;
         }
         if (m_newest)
         {
+            m_low = m_older.empty() ? *m_newest : std::min(m_low, *m_newest);
+            m_high = m_older.empty() ? *m_newest : std::max(m_high, *m_newest);
             m_older.emplace(*m_newest, std::move(m_value));
         }
         m_newest = key;
@@ -64,6 +67,8 @@ class RecentMap
   private:
     std::optional<Key> m_newest;
     Value m_value{};
+    Key m_low{}; ///< No older key lies outside these, which spares most searches.
+    Key m_high{};
     std::map<Key, Value> m_older;
 };
 

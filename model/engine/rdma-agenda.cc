@@ -57,6 +57,13 @@ Agenda::Of(const Ptr<Node>& node)
     return holder->agenda;
 }
 
+std::array<uint32_t, 3>
+Agenda::ListComingNodes()
+{
+    const auto* partition = BatchedSimulatorImpl::g_lane.running;
+    return partition != nullptr ? partition->events.Peek() : std::array<uint32_t, 3>{};
+}
+
 // The timers of a node that another process runs never fire here.
 Agenda::Agenda(const Ptr<Node>& node)
     : m_running(!Processes::Runs(node)),
@@ -242,9 +249,8 @@ Agenda::ListOwnMemory(uint32_t slot, HotMemory& hot) const
 {
     hot.AddRange(this, &m_freeSlots);
     hot.Add(m_slots[slot]);
-    hot.AddItems(m_laterWakeUps);
-    hot.AddRange(m_farWakeUps.data(),
-                 m_farWakeUps.data() + std::min<std::size_t>(m_farWakeUps.capacity(), 1));
+    hot.AddFront(m_laterWakeUps);
+    hot.AddFront(m_farWakeUps);
     constexpr std::size_t MOST_BYTES = 256;
     const auto& tree = m_deadlines.GetStorage();
     hot.AddRange(tree.data(), tree.data() + std::min(tree.size(), MOST_BYTES / sizeof(tree[0])));

@@ -38,6 +38,9 @@ class alignas(64) Agenda : public EventImpl
     /// @return The agenda of a node, which is created on first use.
     static Ptr<Agenda> Of(const Ptr<Node>& node);
 
+    /// @return A guess at the nodes of the next events, for prefetching.
+    static std::array<uint32_t, 3> ListComingNodes();
+
     /// Use Of().
     explicit Agenda(const Ptr<Node>& node);
     ~Agenda() override;

@@ -10,6 +10,7 @@
 #include "ns3/rdma-ticks.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -96,6 +97,23 @@ class EventQueue
     std::vector<Entry> TakeAll()
     {
         return std::exchange(m_heap, {});
+    }
+
+    /// @return The contexts of the first three events, and starts to fetch those events.
+    std::array<uint32_t, 3> Peek() const
+    {
+        // The children of the entry at i are at 2i + 1 and 2i + 2.
+        if (m_heap.size() < 7)
+        {
+            return {};
+        }
+        const auto first = [this](std::size_t a, std::size_t b) {
+            return m_heap[b].key < m_heap[a].key ? b : a;
+        };
+        const std::size_t second = first(1, 2);
+        const std::size_t third = first(3 - second, first(2 * second + 1, 2 * second + 2));
+        __builtin_prefetch(m_heap[second].event);
+        return {m_heap[0].context, m_heap[second].context, m_heap[third].context};
     }
 
     void ListHotMemory(HotMemory& hot) const

@@ -4,15 +4,31 @@
 #ifndef RDMA_HOT_MEMORY_H
 #define RDMA_HOT_MEMORY_H
 
+#include "ns3/traced-callback.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 namespace ns3::rdma
 {
 
 class HotMemory;
+
+/// Starts to fetch an object of a few cache lines.
+template <typename T>
+void
+PrefetchObject(const T& object)
+{
+    const auto* bytes = reinterpret_cast<const char*>(&object);
+    for (std::size_t offset = 0; offset < sizeof(T) - 1; offset += 64)
+    {
+        __builtin_prefetch(bytes + offset);
+    }
+    __builtin_prefetch(bytes + sizeof(T) - 1);
+}
 
 /// What knows a node's memory.
 class HotSource
@@ -69,6 +85,23 @@ class HotMemory
         AddRange(items.data(), items.data() + items.size());
     }
 
+    /// Adds the first item of a short list, even while it has none.
+    template <typename T>
+    void AddFront(const std::vector<T>& items)
+    {
+        AddRange(items.data(), items.data() + std::min<std::size_t>(items.capacity(), 1));
+    }
+
+    /// Adds the first sink of a trace source. ns-3 hides those in a list, which starts with a
+    /// pointer to it.
+    template <typename... Arguments>
+    void AddSink(const TracedCallback<Arguments...>& source)
+    {
+        const char* first = nullptr;
+        std::memcpy(static_cast<void*>(&first), static_cast<const void*>(&source), sizeof(first));
+        AddRange(first, first + 3 * sizeof(first));
+    }
+
     /// Adds a pointer into a queue, wherever it then points. It must stay in place for the run.
     void AddCursor(const void* const& cursor)
     {
@@ -88,6 +121,13 @@ class HotMemory
     {
         std::sort(m_lines.begin(), m_lines.end());
         m_lines.erase(std::unique(m_lines.begin(), m_lines.end()), m_lines.end());
+    }
+
+    /// Three turns ahead.
+    void PrefetchSelf() const
+    {
+        __builtin_prefetch(&m_lines);
+        __builtin_prefetch(&m_cursors);
     }
 
     /// Two turns ahead.

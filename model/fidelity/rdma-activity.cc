@@ -239,10 +239,7 @@ Activity::Account(Tick now)
 void
 Activity::CountFlow(double units)
 {
-    for (const Footprint::Mark& mark : m_plan.footprint->marks)
-    {
-        m_coordinator->m_fabric.AddTraffic(mark.link, mark.bytes * units);
-    }
+    m_coordinator->m_fabric.AddTraffic(*m_plan.footprint, units);
     OnFlow(units);
 }
 

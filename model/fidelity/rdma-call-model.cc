@@ -185,7 +185,8 @@ CallModel::MakeFootprint(Estimate& estimate)
     {
         if (bytes > 0)
         {
-            estimate.networkPayloads.emplace_back(directory.ranks[rank].courier, bytes);
+            estimate.networkPayloads.emplace_back(&directory.ranks[rank].courier->GetMeter(),
+                                                  bytes);
         }
     }
 

@@ -45,7 +45,7 @@ class CallModel
         uint64_t family{0};            ///< The same for calls that only differ in size and paths.
         uint64_t kind{0};              ///< The same if those paths are alike too.
         double payload{0};             ///< Over all connections.
-        std::vector<std::pair<Courier*, double>> networkPayloads{};
+        std::vector<std::pair<JobMeter*, double>> networkPayloads{};
         uint32_t busiestLink{FluidNetwork::NO_LINK};
         uint32_t epoch{0};
         uint8_t priority{0};

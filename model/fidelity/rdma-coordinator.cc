@@ -187,7 +187,7 @@ Coordinator::WakeUpBy(Tick time)
 void
 Coordinator::Schedule(Tick due, std::function<void()> action)
 {
-    m_events.push({due, TakeNumber(), std::move(action)});
+    m_events.Push(due, std::move(action));
     WakeUpBy(due);
 }
 
@@ -220,11 +220,9 @@ void
 Coordinator::OnDue(Tick now)
 {
     FluidNetwork& network = m_fabric.GetNetwork();
-    while (!m_events.empty() && m_events.top().due <= now)
+    while (m_events.GetNextDue() <= now)
     {
-        const std::function<void()> action = m_events.top().action;
-        m_events.pop();
-        action();
+        m_events.Pop()();
     }
     while (const std::optional<uint32_t> fluid = network.TakeDue(now))
     {
@@ -249,9 +247,7 @@ Coordinator::OnDue(Tick now)
     ReviewTouched(now);
     m_timer.Set(!m_touched.empty()
                     ? now
-                    : std::max(now,
-                               std::min(network.GetNextDue(),
-                                        m_events.empty() ? NEVER : m_events.top().due)));
+                    : std::max(now, std::min(network.GetNextDue(), m_events.GetNextDue())));
 }
 
 // Each step needs the one before it done for all.

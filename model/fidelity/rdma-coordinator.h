@@ -6,6 +6,7 @@
 
 #include "rdma-fidelity.h"
 #include "rdma-situation.h"
+#include "rdma-timetable.h"
 
 #include "ns3/node.h"
 #include "ns3/object.h"
@@ -15,7 +16,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
-#include <queue>
 #include <unordered_map>
 
 namespace ns3::rdma
@@ -86,18 +86,6 @@ class Coordinator : public Object
   private:
     friend class Activity;
 
-    struct Event
-    {
-        Tick due;
-        uint64_t number;
-        std::function<void()> action;
-
-        bool operator<(const Event& other) const
-        {
-            return std::tie(due, number) > std::tie(other.due, other.number);
-        }
-    };
-
     struct Phase
     {
         uint16_t count;
@@ -131,7 +119,7 @@ class Coordinator : public Object
     std::unordered_map<uint64_t, Situation> m_situations;
     std::unordered_map<uint64_t, Family> m_families;
     boost::unordered_flat_map<const JobMeter*, Phase> m_phases;
-    std::priority_queue<Event> m_events;
+    Timetable<std::function<void()>> m_events;
     NodeTimer m_timer;
     uint64_t m_numbers{0};
     uint64_t m_seed;

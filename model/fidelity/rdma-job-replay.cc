@@ -15,6 +15,7 @@ JobReplay::JobReplay(const Ptr<Coordinator>& coordinator, uint32_t ranks)
     : m_coordinator(coordinator),
       m_messengers(ranks),
       m_members(ranks),
+      m_hot(ranks),
       m_model(coordinator->GetFabric(), m_messengers)
 {
 }
@@ -30,6 +31,7 @@ JobReplay::Join(uint32_t rank,
     m_messengers.at(rank) = &messenger;
     m_members.at(rank).onLeave = std::move(onLeave);
     m_members.at(rank).isWatched = std::move(isWatched);
+    m_hot.Place(rank, messenger.GetCourier().GetDirectory().ranks[rank].node);
 }
 
 // Only a schedule is sure to need no clock of its own. With a root, some ranks may be done before
@@ -100,25 +102,22 @@ JobReplay::Disconnect(uint32_t rank)
     }
 }
 
-HotMemory&
+HotRanks::Lists*
 JobReplay::RelistHotMemory(uint32_t rank)
 {
-    Member& member = m_members[rank];
-    member.hot.Clear();
-    member.hot.AddRange(member.calls.data(), member.calls.data() + member.calls.capacity());
-    return member.hot;
+    HotRanks::Lists* lists = m_hot.Relist(rank);
+    if (lists != nullptr)
+    {
+        lists->onLeave.Add(m_members[rank]);
+        lists->onLeave.AddFront(m_members[rank].calls);
+    }
+    return lists;
 }
 
 void
-JobReplay::PrefetchAfter(uint32_t rank) const
+JobReplay::PrefetchComing() const
 {
-    if (rank + 3 < m_members.size())
-    {
-        m_members[rank + 1].hot.PrefetchLines();
-        m_members[rank + 2].hot.PrefetchList();
-        __builtin_prefetch(&m_members[rank + 3].calls);
-        __builtin_prefetch(&m_members[rank + 3].hot);
-    }
+    m_hot.PrefetchComing();
 }
 
 bool

@@ -6,8 +6,7 @@
 
 #include "rdma-activity.h"
 #include "rdma-call-model.h"
-
-#include "ns3/rdma-hot-memory.h"
+#include "rdma-hot-ranks.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -55,11 +54,11 @@ class JobReplay
     /// @return About what a rank has sent as fluids.
     double GetSentBytes(uint32_t rank) const;
 
-    /// @return The list, begun anew, of what a rank touches when it wakes up.
-    HotMemory& RelistHotMemory(uint32_t rank);
+    /// @return The lists of what a rank touches, begun anew; or null.
+    HotRanks::Lists* RelistHotMemory(uint32_t rank);
 
-    /// A large job does not fit the cache, and its ranks mostly act in the order of their numbers.
-    void PrefetchAfter(uint32_t rank) const;
+    /// Call it as a rank wakes up.
+    void PrefetchComing() const;
 
   private:
     friend class ReplayedCall;
@@ -70,7 +69,6 @@ class JobReplay
         std::function<bool()> isWatched;
         std::vector<ReplayedCall*> calls;
         double sentBytes{0};
-        HotMemory hot;
     };
 
     struct Form
@@ -88,6 +86,7 @@ class JobReplay
     Ptr<Coordinator> m_coordinator;
     std::vector<Messenger*> m_messengers;
     std::vector<Member> m_members;
+    HotRanks m_hot;
     CallModel m_model;
     std::vector<Form> m_forms;
     std::optional<bool> m_isWatched;

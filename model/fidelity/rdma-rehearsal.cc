@@ -4,6 +4,7 @@
 #include "rdma-rehearsal.h"
 
 #include "rdma-fluid-connection.h"
+#include "rdma-timetable.h"
 
 #include "ns3/rdma-messenger.h"
 #include "ns3/rdma-switch-collective.h"
@@ -95,17 +96,10 @@ class Rehearsal : public Messenger::Stage
             COMPLETE,
         };
 
-        Tick due;
-        uint64_t number;
         Kind kind;
         uint32_t rank;
         Messenger* messenger;
         Envelope envelope;
-
-        bool operator<(const Event& other) const
-        {
-            return std::tie(due, number) > std::tie(other.due, other.number);
-        }
     };
 
     Tick GetNow() const override;
@@ -135,8 +129,7 @@ class Rehearsal : public Messenger::Stage
     std::deque<Line> m_lines;
     std::map<std::pair<uint32_t, uint32_t>, Line*> m_circuits; ///< By number, and island or rail.
     std::vector<Line*> m_lineOfFluid;
-    std::priority_queue<Event> m_events;
-    uint64_t m_eventCount{0};
+    Timetable<Event> m_events;
     Tick m_now{0};
 };
 
@@ -179,13 +172,13 @@ Rehearsal::GetNow() const
 void
 Rehearsal::WakeUp(Messenger& messenger, Tick due)
 {
-    m_events.push({due, m_eventCount++, Event::WAKE_UP, 0, &messenger, {}});
+    m_events.Push(due, {Event::WAKE_UP, 0, &messenger, {}});
 }
 
 void
 Rehearsal::Schedule(Tick due, Event::Kind kind, uint32_t rank, const Envelope& envelope)
 {
-    m_events.push({due, m_eventCount++, kind, rank, nullptr, envelope});
+    m_events.Push(due, {kind, rank, nullptr, envelope});
 }
 
 Rehearsal::Host&
@@ -417,18 +410,15 @@ Rehearsal::Run(const std::vector<Tick>& leads)
                  Event::ENTER,
                  m_group.GetJobRank(place));
     }
-    while ((m_now = std::min(m_network.GetNextDue(),
-                             m_events.empty() ? NEVER : m_events.top().due)) != NEVER)
+    while ((m_now = std::min(m_network.GetNextDue(), m_events.GetNextDue())) != NEVER)
     {
         while (const std::optional<uint32_t> fluid = m_network.TakeDue(m_now))
         {
             OnServed(*m_lineOfFluid[*fluid]);
         }
-        while (!m_events.empty() && m_events.top().due <= m_now)
+        while (m_events.GetNextDue() <= m_now)
         {
-            const Event event = m_events.top();
-            m_events.pop();
-            Handle(event);
+            Handle(m_events.Pop());
         }
         m_network.Solve(m_now);
     }

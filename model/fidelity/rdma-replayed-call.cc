@@ -8,6 +8,8 @@
 #include "ns3/rdma-messenger.h"
 #include "ns3/rdma-nic.h"
 
+#include <boost/container/small_vector.hpp>
+
 namespace ns3::rdma
 {
 
@@ -160,16 +162,20 @@ ReplayedCall::MakePlan()
     m_timing = timing;
     m_ticks = timing->ticks * scale;
     SetMark();
-    const Courier& courier = m_job.m_messengers[m_group.GetJobRank(m_lastPlace)]->GetCourier();
-    const double sent = m_estimate.spec.call->GetBusBytes(m_group.GetSize());
+    Precedence precedence{m_estimate.priority};
+    if (!m_estimate.networkPayloads.empty())
+    {
+        const Courier& courier = m_job.m_messengers[m_group.GetJobRank(m_lastPlace)]->GetCourier();
+        precedence = GetCoordinator().FindPrecedence(
+            courier.GetNic(),
+            m_estimate.priority,
+            &courier.GetMeter(),
+            static_cast<uint64_t>(m_estimate.spec.call->GetBusBytes(m_group.GetSize())));
+    }
     return {m_estimate.footprint,
             m_ticks,
             m_estimate.payload,
-            GetCoordinator().FindPrecedence(
-                courier.GetNic(),
-                m_estimate.priority,
-                m_estimate.networkPayloads.empty() ? nullptr : &courier.GetMeter(),
-                static_cast<uint64_t>(sent)),
+            precedence,
             m_estimate.timing->contention};
 }
 
@@ -192,23 +198,35 @@ ReplayedCall::SetMark()
                  : 1;
 }
 
+template <typename Test, typename Delay>
+void
+ReplayedCall::LeaveIf(Test isDue, Delay getDelay)
+{
+    boost::container::small_vector<uint32_t, 8> places;
+    for (uint32_t place = 0; place < m_group.GetSize(); ++place)
+    {
+        if (m_entries[place] != NEVER && isDue(place))
+        {
+            places.push_back(place);
+        }
+    }
+    const Tick now = GetNowTicks();
+    m_job.m_hot.ForEachLeaver(m_group, places, [&](uint32_t place) {
+        Leave(place, m_timing->invited[place], now + getDelay(place));
+    });
+}
+
 // Those that are nearly due leave too, so a call has few marks.
 void
 ReplayedCall::LeaveEarly()
 {
     constexpr double NEAR = 1.0 / 16;
     const double position = GetPosition();
-    for (uint32_t place = 0; place < m_group.GetSize(); ++place)
-    {
-        const Tick lag = m_timing->lags[place];
-        const double ahead = 1 + static_cast<double>(lag) / m_timing->ticks - position;
-        if (m_entries[place] != NEVER && lag < 0 && ahead < NEAR)
-        {
-            Leave(place,
-                  m_timing->invited[place],
-                  GetNowTicks() + std::llround(std::max(0.0, ahead) * m_ticks));
-        }
-    }
+    const auto getAhead = [&](uint32_t place) {
+        return 1 + static_cast<double>(m_timing->lags[place]) / m_timing->ticks - position;
+    };
+    LeaveIf([&](uint32_t place) { return m_timing->lags[place] < 0 && getAhead(place) < NEAR; },
+            [&](uint32_t place) { return std::llround(std::max(0.0, getAhead(place)) * m_ticks); });
     SetMark();
 }
 
@@ -218,11 +236,15 @@ ReplayedCall::OnFlow(double units)
     m_fluidShare += units;
     GetCoordinator().AddFluidBytes(units * m_estimate.payload);
     const Tick now = GetNowTicks();
-    for (const auto& [courier, payload] : m_estimate.networkPayloads)
+    for (const auto& [meter, payload] : m_estimate.networkPayloads)
+    {
+        PrefetchObject(*meter);
+    }
+    for (const auto& [meter, payload] : m_estimate.networkPayloads)
     {
         const auto bytes = static_cast<uint64_t>(std::round(units * payload));
-        courier->GetMeter().OnPost(bytes, now);
-        courier->GetMeter().OnSend(bytes, now);
+        meter->OnPost(bytes, now);
+        meter->OnSend(bytes, now);
     }
 }
 
@@ -366,24 +388,16 @@ ReplayedCall::OnMark(double late)
     }
     // Packets have had the lags already.
     const bool hasLags = !m_packets || !m_packets->isLast;
-    const Tick now = GetNowTicks();
-    for (uint32_t place = 0; place < m_group.GetSize(); ++place)
-    {
-        if (m_entries[place] != NEVER)
-        {
-            Leave(place,
-                  m_timing->invited[place],
-                  now + (hasLags ? std::max<Tick>(0, m_timing->lags[place] - std::llround(late))
-                                 : 0));
-        }
-    }
+    LeaveIf([](uint32_t /* place */) { return true; },
+            [&](uint32_t place) {
+                return hasLags ? std::max<Tick>(0, m_timing->lags[place] - std::llround(late)) : 0;
+            });
     Finish();
 }
 
 void
 ReplayedCall::Leave(uint32_t place, bool hasInvited, Tick end)
 {
-    m_job.PrefetchAfter(m_group.GetJobRank(place));
     JobReplay::Member& member = m_job.m_members[m_group.GetJobRank(place)];
     member.calls.erase(std::find(member.calls.begin(), member.calls.end(), this));
     member.sentBytes += m_fluidShare * m_estimate.payload / m_group.GetSize();
@@ -400,7 +414,7 @@ ReplayedCall::Finish()
         GetLastBound() != FluidNetwork::NO_LINK ? GetLastBound() : m_estimate.busiestLink;
     const uint32_t lastRank = m_group.GetJobRank(m_lastPlace);
     GetCoordinator().Report(
-        {m_job.m_messengers[lastRank]->GetCourier().GetMeter().GetJob(),
+        {m_job.m_messengers.front()->GetCourier().GetMeter().GetJob(),
          m_tag,
          lastRank,
          m_start,

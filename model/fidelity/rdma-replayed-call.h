@@ -51,6 +51,8 @@ class ReplayedCall : public Activity
     void EnterPackets(uint32_t place);
     void OnPacketsLeave(uint32_t place);
     void OnPacketsEnd();
+    template <typename Test, typename Delay>
+    void LeaveIf(Test isDue, Delay getDelay);
     void LeaveEarly();
     void SetMark();
     void Leave(uint32_t place, bool hasInvited, Tick end);

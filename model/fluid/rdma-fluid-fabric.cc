@@ -3,6 +3,8 @@
 
 #include "rdma-fluid-fabric.h"
 
+#include "rdma-footprint.h"
+
 #include "ns3/node-list.h"
 #include "ns3/rdma-job-control.h"
 #include "ns3/rdma-link.h"
@@ -333,11 +335,14 @@ FluidFabric::IsNvLink(uint32_t link) const
 }
 
 void
-FluidFabric::AddTraffic(uint32_t link, double bytes)
+FluidFabric::AddTraffic(const Footprint& footprint, double share)
 {
-    Entry& entry = m_links[link];
-    entry.traffic.bytes += bytes;
-    entry.traffic.ticks += bytes / entry.capacity;
+    for (const Footprint::Mark& mark : footprint.marks)
+    {
+        Entry& entry = m_links[mark.link];
+        entry.traffic.bytes += mark.bytes * share;
+        entry.traffic.ticks += mark.bytes * share / entry.capacity;
+    }
 }
 
 FluidTraffic

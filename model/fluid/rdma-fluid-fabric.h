@@ -21,6 +21,7 @@ class LoadBalancer;
 class Nic;
 class Port;
 class Switch;
+struct Footprint;
 
 /// What fluids have put on a port's link.
 struct FluidTraffic
@@ -73,7 +74,9 @@ class FluidFabric
     double GetCapacity(uint32_t link) const;
     bool IsNvLink(uint32_t link) const;
 
-    void AddTraffic(uint32_t link, double bytes);
+    /// Counts a share of a footprint's bytes.
+    void AddTraffic(const Footprint& footprint, double share);
+
     FluidTraffic GetTraffic(const Port& port) const;
 
   private:

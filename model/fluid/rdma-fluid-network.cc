@@ -3,6 +3,8 @@
 
 #include "rdma-fluid-network.h"
 
+#include "ns3/rdma-hot-memory.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -61,7 +63,8 @@ FluidNetwork::Start(const std::vector<LinkUse>& uses, const Precedence& preceden
     if (m_freeNumbers.empty())
     {
         m_freeNumbers.push_back(m_fluids.size());
-        m_fluids.emplace_back().due = m_due.push({NEVER, m_freeNumbers.back()});
+        m_fluids.emplace_back();
+        m_due.Reserve(m_fluids.size());
     }
     const uint32_t number = m_freeNumbers.back();
     m_freeNumbers.pop_back();
@@ -73,7 +76,11 @@ FluidNetwork::Start(const std::vector<LinkUse>& uses, const Precedence& preceden
     fluid.since = now;
     for (const LinkUse& use : uses)
     {
-        std::vector<User>& users = m_links[use.link].users;
+        PrefetchObject(m_links[use.link]);
+    }
+    for (const LinkUse& use : uses)
+    {
+        auto& users = m_links[use.link].users;
         users.push_back(
             {number, static_cast<uint32_t>(fluid.seats.size()), use.load, use.connections});
         fluid.seats.push_back({use.link, static_cast<uint32_t>(users.size() - 1), use.load});
@@ -92,7 +99,11 @@ FluidNetwork::Stop(uint32_t fluid)
     }
     for (const Seat& seat : stopped.seats)
     {
-        std::vector<User>& users = m_links[seat.link].users;
+        PrefetchObject(m_links[seat.link]);
+    }
+    for (const Seat& seat : stopped.seats)
+    {
+        auto& users = m_links[seat.link].users;
         users[seat.place] = users.back();
         m_fluids[users.back().fluid].seats[users.back().seat].place = seat.place;
         users.pop_back();
@@ -118,11 +129,7 @@ FluidNetwork::SetDue(uint32_t fluid)
     const double ticks = flowing.goal <= flowing.served
                              ? 0
                              : std::ceil((flowing.goal - flowing.served) / flowing.speed - 1e-3);
-    if (const Tick due = ticks < 0x1p62 ? flowing.since + static_cast<Tick>(ticks) : NEVER;
-        due != (*flowing.due).first)
-    {
-        m_due.update(flowing.due, {due, fluid});
-    }
+    m_due.Set(fluid, ticks < 0x1p62 ? flowing.since + static_cast<Tick>(ticks) : NEVER);
 }
 
 void
@@ -214,7 +221,7 @@ FluidNetwork::Solve(Tick now)
 Tick
 FluidNetwork::GetNextDue() const
 {
-    return m_due.empty() ? NEVER : m_due.top().first;
+    return m_due.GetLeastKey();
 }
 
 std::optional<uint32_t>
@@ -224,7 +231,7 @@ FluidNetwork::TakeDue(Tick now)
     {
         return std::nullopt;
     }
-    const uint32_t fluid = m_due.top().second;
+    const uint32_t fluid = m_due.GetLeastSlot();
     SetGoal(fluid, INFINITY);
     return fluid;
 }

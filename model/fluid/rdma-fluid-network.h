@@ -7,8 +7,9 @@
 #include "rdma-link-division.h"
 
 #include "ns3/rdma-ticks.h"
+#include "ns3/rdma-winner-tree.h"
 
-#include <boost/heap/d_ary_heap.hpp>
+#include <boost/container/small_vector.hpp>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -95,12 +96,6 @@ class FluidNetwork
     }
 
   private:
-    using Due = std::pair<Tick, uint32_t>;
-    using DueHeap = boost::heap::d_ary_heap<Due,
-                                            boost::heap::arity<4>,
-                                            boost::heap::mutable_<true>,
-                                            boost::heap::compare<std::greater<>>>;
-
     struct Seat
     {
         uint32_t link;
@@ -120,7 +115,6 @@ class FluidNetwork
     {
         std::vector<Seat> seats;
         Precedence precedence;
-        DueHeap::handle_type due;
         double speed{1};
         double served{0}; ///< By `since`, as is the next.
         double contended{0};
@@ -130,10 +124,10 @@ class FluidNetwork
         bool isListed{false}; ///< In m_changed.
     };
 
-    struct Link
+    struct alignas(64) Link
     {
         LinkRules rules;
-        std::vector<User> users;
+        boost::container::small_vector<User, 2> users;
         double load{0};
         uint32_t boundFluids{0};
         uint32_t divisions{0}; ///< In the Solve() with the next number.
@@ -153,7 +147,7 @@ class FluidNetwork
     std::deque<uint32_t> m_queue;
     std::vector<uint32_t> m_changed;
     std::vector<LinkClaim> m_claims;
-    DueHeap m_due; ///< It has an entry for every number.
+    mutable WinnerTree m_due; ///< By fluid.
     uint32_t m_round{0};
 };
 

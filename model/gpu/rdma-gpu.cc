@@ -10,6 +10,7 @@
 #include "ns3/enum.h"
 #include "ns3/rdma-enum-accessor.h"
 #include "ns3/rdma-hash.h"
+#include "ns3/rdma-hot-memory.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
@@ -283,6 +284,12 @@ Tick
 Gpu::GetLaunchTime(bool isPeerToPeer) const
 {
     return m_launchTime.GetTimeStep() + (isPeerToPeer ? m_peerLaunchTime.GetTimeStep() : 0);
+}
+
+void
+Gpu::ListHotMemory(HotMemory& hot) const
+{
+    hot.AddRange(&m_launchTime, &m_stepTime);
 }
 
 Tick

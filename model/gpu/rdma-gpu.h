@@ -20,6 +20,7 @@
 namespace ns3::rdma
 {
 
+class HotMemory;
 class TimeSlicer;
 
 /// Values for attributes of a Gpu, by name.
@@ -60,6 +61,9 @@ class Gpu : public Object, public GpuArithmetic
 
     /// @param isPeerToPeer Whether it is a send, a receive or an all-to-all.
     Tick GetLaunchTime(bool isPeerToPeer) const;
+
+    /// Lists what starting a task reads.
+    void ListHotMemory(HotMemory& hot) const;
 
     Tick GetStepTime() const;
     Tick GetCopyLatency() const;

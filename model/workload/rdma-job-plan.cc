@@ -7,6 +7,7 @@
 #include "rdma-call-planner.h"
 #include "rdma-workload.h"
 
+#include "ns3/rdma-hot-memory.h"
 #include "ns3/rdma-setup-error.h"
 
 #include <algorithm>
@@ -37,6 +38,22 @@ JobPlan::JobPlan(JobSettings settings, RankGraphs graphs, uint32_t ranks)
     if (GetTag(m_settings.iterations, 0) > FIRST_PART_TAG)
     {
         throw SetupError("its iterations have more calls than the limit of ", FIRST_PART_TAG);
+    }
+    IndexSeries();
+}
+
+void
+JobPlan::IndexSeries()
+{
+    while (uint64_t{m_callCount} >> m_indexShift > 4 * m_series.size())
+    {
+        ++m_indexShift;
+    }
+    for (uint64_t step = 0; step < (uint64_t{m_callCount} >> m_indexShift) + 2; ++step)
+    {
+        m_seriesIndex.push_back(
+            std::upper_bound(m_firstCalls.begin(), m_firstCalls.end(), step << m_indexShift) -
+            m_firstCalls.begin());
     }
 }
 
@@ -103,8 +120,9 @@ JobPlan::GetCallCount() const
 uint32_t
 JobPlan::FindSeries(uint32_t call) const
 {
-    return std::upper_bound(m_firstCalls.begin(), m_firstCalls.end(), call) - m_firstCalls.begin() -
-           1;
+    const uint32_t* range = &m_seriesIndex[call >> m_indexShift];
+    const auto first = m_firstCalls.begin();
+    return std::upper_bound(first + range[0], first + range[1], call) - first - 1;
 }
 
 JobPlan::PlannedCall
@@ -145,6 +163,14 @@ Tick
 JobPlan::GetUsualTime(const ComputeTask& compute) const
 {
     return m_usualTimes.at(&compute);
+}
+
+void
+JobPlan::ListHotMemory(uint32_t rank, HotMemory& hot) const
+{
+    hot.Add(m_graphs[m_graphs.size() == 1 ? 0 : rank]);
+    hot.Add(m_roles[rank]);
+    hot.AddFront(m_roles[rank].series);
 }
 
 double

@@ -14,6 +14,8 @@
 namespace ns3::rdma
 {
 
+class HotMemory;
+
 /// Stands in the place of a call's number for a task that is none.
 constexpr uint32_t NO_CALL = UINT32_MAX;
 
@@ -105,6 +107,9 @@ class JobPlan
     /// @return About what a rank sends in an iteration.
     double GetBusBytes(uint32_t rank) const;
 
+    /// Lists what finding a rank's tasks and calls reads of its own.
+    void ListHotMemory(uint32_t rank, HotMemory& hot) const;
+
     /// @return The tag of a call's messages.
     uint64_t GetTag(uint32_t iteration, uint32_t call) const
     {
@@ -157,6 +162,7 @@ class JobPlan
         std::vector<uint32_t> series; ///< By line.
     };
 
+    void IndexSeries();
     uint32_t FindSeries(uint32_t call) const;
 
     JobSettings m_settings;
@@ -165,6 +171,9 @@ class JobPlan
     std::vector<Role> m_roles; ///< By rank.
     std::vector<Series> m_series;
     std::vector<uint32_t> m_firstCalls; ///< By series.
+    /// For evenly spaced calls, how many series have begun by then. It narrows the search.
+    std::vector<uint32_t> m_seriesIndex;
+    uint32_t m_indexShift{0};
     std::vector<CallForm> m_forms;
     uint32_t m_callCount{0};
     std::deque<CollectiveTask> m_messageCalls;

@@ -177,26 +177,45 @@ JobRank::Begin(Tick now)
 }
 
 void
+JobRank::SetSinkMemory(std::function<void(HotMemory&)> list)
+{
+    m_listSinkMemory = std::move(list);
+}
+
+void
 JobRank::Prefetch()
 {
-    m_replay->PrefetchAfter(m_rank);
+    m_replay->PrefetchComing();
     // Its containers soon stop growing, so it lists them ever more rarely.
     ++m_wakeUps;
-    if ((m_wakeUps & (m_wakeUps - 1)) == 0)
+    auto* lists = (m_wakeUps & (m_wakeUps - 1)) == 0 ? m_replay->RelistHotMemory(m_rank) : nullptr;
+    if (lists == nullptr)
     {
-        HotMemory& hot = m_replay->RelistHotMemory(m_rank);
-        ListTimer(hot);
-        hot.AddRange(&m_plan, &m_matcher);
-        hot.AddRange(&m_hasPhases, &m_matchTrace);
-        hot.AddItems(m_nics);
-        m_nics.front()->ListHotMemory(hot);
-        m_gpu->ListHotMemory(hot);
-        if (!m_appointments.empty())
-        {
-            hot.Add(m_appointments.top());
-        }
-        hot.Tidy();
+        return;
     }
+    ListTimer(lists->onLeave);
+    lists->onLeave.AddRange(&m_running, &m_taskStartTrace);
+    if (!m_appointments.empty())
+    {
+        lists->onLeave.Add(m_appointments.top());
+    }
+    lists->onLeave.Tidy();
+
+    HotMemory& hot = lists->onWakeUp = lists->onLeave;
+    hot.AddRange(&m_plan, &m_matcher);
+    hot.AddRange(&m_hasPhases, &m_matchTrace);
+    hot.AddSink(m_taskStartTrace);
+    hot.AddSink(m_taskEndTrace);
+    hot.AddItems(m_nics);
+    m_nics.front()->ListHotMemory(hot);
+    m_gpu->ListHotMemory(hot);
+    m_device->ListHotMemory(hot);
+    m_plan->ListHotMemory(m_rank, hot);
+    if (m_listSinkMemory)
+    {
+        m_listSinkMemory(hot);
+    }
+    hot.Tidy();
 }
 
 // Every task ends here, even one that takes no time, so long chains of them need no deep stack.
@@ -322,6 +341,13 @@ bool
 JobRank::MeetDependency(uint32_t task)
 {
     const uint32_t count = m_graph->GetDependencyCount(task);
+    // Thousands of a model's tasks can have met one of two, so those get only a bit.
+    if (count == 2)
+    {
+        const uint64_t bit = uint64_t{1} << task % 64;
+        const uint64_t word = m_halfMet[task / 64] ^= bit;
+        return (word != 0 ? word & bit : m_halfMet.Take(task / 64)) == 0;
+    }
     return count <= 1 || (++m_metDependencies[task] == count && m_metDependencies.Take(task) > 0);
 }
 

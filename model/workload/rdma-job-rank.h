@@ -101,6 +101,9 @@ class JobRank : public Workload
     /// @return Whether two of its calls may have been in each other's way.
     bool HasOverlappedCalls() const;
 
+    /// Has the memory that a sink of its tasks touches fetched with its own.
+    void SetSinkMemory(std::function<void(HotMemory&)> list);
+
     WorkProgress GetProgress() const override;
     const void* GetTeam() const override;
     void Abandon(WorkStatus status) override;
@@ -168,7 +171,8 @@ class JobRank : public Workload
     uint32_t m_iteration{0};
     uint32_t m_tasksLeft{0};
     Tick m_lastEnd{0};
-    RecentMap<uint32_t, uint32_t> m_metDependencies;    ///< Of tasks that have some more.
+    RecentMap<uint32_t, uint32_t> m_metDependencies;    ///< Of tasks that have over two.
+    RecentMap<uint32_t, uint64_t> m_halfMet;            ///< A bit for each of 64 tasks.
     std::map<uint32_t, std::queue<uint32_t>> m_streams; ///< The running task, and those that wait.
     RecentMap<uint32_t, TaskRecord> m_running;          ///< By task.
     RecentMap<uint64_t, uint32_t> m_entered; ///< The task of each tag that the rank is in.
@@ -181,6 +185,7 @@ class JobRank : public Workload
     TracedCallback<const MessageRecord&> m_messageTrace;
     TracedCallback<uint32_t, Time> m_iterationTrace;
     TracedCallback<const RankRecord&> m_endTrace;
+    std::function<void(HotMemory&)> m_listSinkMemory;
 };
 
 } // namespace ns3::rdma

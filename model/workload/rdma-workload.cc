@@ -117,6 +117,7 @@ Workload::GetWakeUp() const
 void
 Workload::ListTimer(HotMemory& hot) const
 {
+    hot.AddRange(this, reinterpret_cast<const char*>(this) + 1); // Its table of methods.
     hot.Add(m_wakeUpTimer);
     m_wakeUpTimer.ListHotMemory(hot);
 }

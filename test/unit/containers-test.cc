@@ -2,8 +2,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "ns3/rdma-due-times.h"
+#include "ns3/rdma-event-queue.h"
 #include "ns3/rdma-recent-map.h"
 #include "ns3/rdma-ring-buffer.h"
+#include "ns3/rdma-timetable.h"
 #include "ns3/rdma-winner-tree.h"
 
 #include <algorithm>
@@ -141,5 +143,41 @@ TEST(RecentMap, AgreesWithAMap)
         }
         ASSERT_EQ(recent.FindLeastKey(),
                   plain.empty() ? std::nullopt : std::optional(plain.begin()->first));
+    }
+}
+
+TEST(Timetable, GivesItemsByTimeAndThenAsTheyCame)
+{
+    std::mt19937 random(1);
+    Timetable<int> timetable;
+    std::multimap<Tick, int> plain;
+    for (int change = 0; change < 5000; ++change)
+    {
+        if (!plain.empty() && random() % 2 == 0)
+        {
+            ASSERT_EQ(timetable.Pop(), plain.extract(plain.begin()).mapped());
+        }
+        else
+        {
+            timetable.Push(plain.emplace(random() % 8, change)->first, change);
+        }
+        ASSERT_EQ(timetable.GetNextDue(), plain.empty() ? NEVER : plain.begin()->first);
+    }
+}
+
+TEST(EventQueue, ForeseesItsNextThreeEvents)
+{
+    std::mt19937 random(1);
+    EventQueue queue;
+    for (uint32_t serial = 0; serial < 1000; ++serial)
+    {
+        queue.Push({{static_cast<Tick>(random() % 50), serial}, nullptr, serial, false});
+    }
+    for (int round = 0; round < 300; ++round)
+    {
+        for (const uint32_t context : queue.Peek())
+        {
+            ASSERT_EQ(queue.Pop().context, context);
+        }
     }
 }
