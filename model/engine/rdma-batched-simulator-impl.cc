@@ -65,8 +65,8 @@ BatchedSimulatorImpl::GetTypeId()
                           MakeUintegerChecker<uint32_t>(1, MAX_THREADS))
             .AddAttribute("MinSharedEvents",
                           "Threads share a window only if it is likely to have so many events "
-                          "besides those of its busiest partition.",
-                          UintegerValue(1000),
+                          "for each of them, besides those of its busiest partition.",
+                          UintegerValue(50),
                           MakeUintegerAccessor(&BatchedSimulatorImpl::m_minSharedEvents),
                           MakeUintegerChecker<uint32_t>())
             .AddTraceSource("Share",

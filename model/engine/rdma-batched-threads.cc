@@ -77,7 +77,7 @@ BatchedSimulatorImpl::MayShare(Tick earliest)
         events += m_sharing->lastEvents[slot];
         ofBusiest = std::max(ofBusiest, m_sharing->lastEvents[slot]);
     }
-    return m_due.size() > 1 && events - ofBusiest >= m_minSharedEvents &&
+    return m_due.size() > 1 && (events - ofBusiest) / m_threads >= m_minSharedEvents &&
            (times.empty() || *times.begin() > m_windowEnd.time);
 }
 
