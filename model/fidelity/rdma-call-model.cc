@@ -51,6 +51,16 @@ MakeTiming(const Rehearsed& rehearsed)
     return timing;
 }
 
+/// @return What the GPUs add to a message's latency. The more, the less its path matters.
+Tick
+GetHopTicks(const Courier& courier, uint32_t next, Protocol protocol)
+{
+    const Gpu& gpu = courier.GetGpu();
+    return protocol == Protocol::NONE ? 0
+                                      : gpu.GetStepTime() + gpu.GetSyncTime(protocol, false) +
+                                            (courier.IsNear(next) ? 0 : gpu.GetProxyTime(protocol));
+}
+
 /// Under a protocol the messages grow in number with the size, and the time in proportion.
 /// @return The share of a call that is enough to rehearse, or 1.
 double
@@ -170,7 +180,8 @@ CallModel::MakeFootprint(Estimate& estimate)
                                    trail->GetWireBytes(Opcode::WRITE_WITH_IMMEDIATE, bytes),
                                GetCircuitScale(traffic.circuit, group));
                 latency += static_cast<double>(
-                    trail->GetReports(Opcode::WRITE_WITH_IMMEDIATE, bytes, 0, 0).completion);
+                    trail->GetReports(Opcode::WRITE_WITH_IMMEDIATE, bytes, 0, 0).completion +
+                    GetHopTicks(courier, next, estimate.spec.tuning->protocol));
                 ++connections;
             }
             estimate.payload += static_cast<double>(traffic.bytes);
