@@ -17,8 +17,8 @@ Scenario = dict[str, Any]
 MODES = ("hybrid", "flow")
 # A case counts as contended if so much of its bytes met contention in `flow`.
 CONTENDED = 0.001
-# Contention is chaotic, so a case gets more seeds while its error is less certain than this.
-STANDARD_ERROR = 0.01
+# Contention is chaotic, so a case gets more seeds until its error is 95% sure to within this.
+MARGIN = 0.015
 MOST_SEEDS = 50
 
 
@@ -136,8 +136,11 @@ def get_mean_iteration(run: Run) -> float:
 def is_uncertain(runs: dict[str, list[Run]]) -> bool:
     ratios = [get_mean_iteration(hybrid) / get_mean_iteration(packet)
               for hybrid, packet in zip(runs["hybrid"], runs["packet"])]
-    return (1 < len(ratios) < MOST_SEEDS
-            and statistics.stdev(ratios) / math.sqrt(len(ratios)) > STANDARD_ERROR)
+    if not 1 < len(ratios) < MOST_SEEDS:
+        return False
+    freedom = len(ratios) - 1
+    student = 1.96 + 2.4 / freedom + 3 / freedom ** 2
+    return student * statistics.stdev(ratios) / math.sqrt(len(ratios)) > MARGIN
 
 
 def judge(family: str, number: int, seed: int, repeats: int, program: Path = SIM) -> Outcome:
