@@ -7,6 +7,7 @@
 #include "rdma-batched-simulator-impl.h"
 
 #include "ns3/rdma-crew.h"
+#include "ns3/rdma-share-trial.h"
 #include "ns3/rdma-threads.h"
 
 #include <exception>
@@ -39,6 +40,7 @@ struct BatchedSimulatorImpl::Sharing
     std::vector<std::vector<uint32_t>> dueByColour;
     std::vector<Outcome> outcomes;
     std::vector<Threads::Errand> errands;
+    ShareTrial trial;
     Crew crew;
 };
 

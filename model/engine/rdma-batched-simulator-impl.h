@@ -181,13 +181,14 @@ class BatchedSimulatorImpl : public SimulatorImpl
     void RunWindow(const std::array<Tick, 2>& earliest, EventKey limit);
     void CatchUp(EventKey end);
     void RunSide(uint8_t side, EventKey end);
+    void RunDueTurns();
     EventKey RunTurns(const uint32_t* first, const uint32_t* end);
     static void RunNext(Partition& partition);
 
     // In rdma-batched-threads.cc.
     void PrepareSharing(std::vector<std::size_t> colours,
                         const std::vector<EventQueue::Entry>& pending);
-    bool MayShare(Tick earliest);
+    bool TryToShare(Tick earliest);
     void ShareTurns();
     void ShareColour(const std::vector<uint32_t>& slots);
 

@@ -55,8 +55,9 @@ BatchedSimulatorImpl::PrepareSharing(std::vector<std::size_t> colours,
     }
 }
 
+/// @return Whether it has run the window.
 bool
-BatchedSimulatorImpl::MayShare(Tick earliest)
+BatchedSimulatorImpl::TryToShare(Tick earliest)
 {
     if (const std::string& cause = Threads::GetConfinement(); !cause.empty())
     {
@@ -77,8 +78,23 @@ BatchedSimulatorImpl::MayShare(Tick earliest)
         events += m_sharing->lastEvents[slot];
         ofBusiest = std::max(ofBusiest, m_sharing->lastEvents[slot]);
     }
-    return m_due.size() > 1 && (events - ofBusiest) / m_threads >= m_minSharedEvents &&
-           (times.empty() || *times.begin() > m_windowEnd.time);
+    const uint64_t each = (events - ofBusiest) / m_threads;
+    if (m_due.size() <= 1 || each < m_minSharedEvents ||
+        (!times.empty() && *times.begin() <= m_windowEnd.time))
+    {
+        return false;
+    }
+    if (constexpr uint64_t THIN = 10; each >= THIN * m_minSharedEvents)
+    {
+        ShareTurns();
+        return true;
+    }
+    const uint64_t eventsBefore = g_lane.eventCount;
+    const auto start = std::chrono::steady_clock::now();
+    m_sharing->trial.Shares() ? ShareTurns() : RunDueTurns();
+    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+    m_sharing->trial.Record(g_lane.eventCount - eventsBefore, seconds.count());
+    return true;
 }
 
 // A node writes straight into its neighbours, so those take turns.

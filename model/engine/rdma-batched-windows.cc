@@ -69,6 +69,12 @@ BatchedSimulatorImpl::RunTurns(const uint32_t* first, const uint32_t* end)
 }
 
 void
+BatchedSimulatorImpl::RunDueTurns()
+{
+    m_caughtUpTo = std::min(m_caughtUpTo, RunTurns(m_due.data(), m_due.data() + m_due.size()));
+}
+
+void
 BatchedSimulatorImpl::RunSide(uint8_t side, EventKey end)
 {
     const Tick earliest = GetEarliest();
@@ -77,13 +83,9 @@ BatchedSimulatorImpl::RunSide(uint8_t side, EventKey end)
     m_due.clear();
     m_sides[side].TakeDue(std::min(end.serial == 0 ? end.time - 1 : end.time, NEVER - 1), m_due);
     m_isInWindow = true;
-    if (m_sharing && MayShare(earliest))
+    if (!m_sharing || !TryToShare(earliest))
     {
-        ShareTurns();
-    }
-    else
-    {
-        m_caughtUpTo = std::min(m_caughtUpTo, RunTurns(m_due.data(), m_due.data() + m_due.size()));
+        RunDueTurns();
     }
     m_isInWindow = false;
 }

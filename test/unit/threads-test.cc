@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "ns3/rdma-crew.h"
+#include "ns3/rdma-share-trial.h"
 #include "ns3/rdma-work-split.h"
 
 #include <algorithm>
@@ -47,5 +48,23 @@ TEST(Crew, DoesEachTaskOnceInEachRound)
         crew.Run({0, static_cast<uint32_t>(round % 40), 40, 40},
                  [&](uint32_t task) { ++done[task]; });
         ASSERT_EQ(std::count(done.begin(), done.end(), round), 40);
+    }
+}
+
+TEST(ShareTrial, LosesLittleAgainstTheFasterWayAsThatChanges)
+{
+    ShareTrial trial;
+    for (const double whenShared : {12e-6, 30e-6, 12e-6})
+    {
+        constexpr double ALONE = 20e-6;
+        constexpr int WINDOWS = 50'000;
+        double total = 0;
+        for (int window = 0; window < WINDOWS; ++window)
+        {
+            const double seconds = trial.Shares() ? whenShared : ALONE;
+            trial.Record(400, seconds);
+            total += seconds;
+        }
+        EXPECT_LT(total, 1.06 * WINDOWS * std::min(whenShared, ALONE)) << whenShared;
     }
 }
