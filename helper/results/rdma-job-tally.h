@@ -34,6 +34,7 @@ class JobTally
 
     /// Lists what that touches for a rank.
     void ListHotMemory(uint32_t rank, HotMemory& hot) const;
+
     void AddIterationEnd(uint32_t iteration, Tick end);
     void AddRankEnd(const RankRecord& record);
 

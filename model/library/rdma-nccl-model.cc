@@ -3,6 +3,8 @@
 
 #include "rdma-nccl-model.h"
 
+#include "ns3/rdma-tuning.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
