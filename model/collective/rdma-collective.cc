@@ -58,7 +58,7 @@ Collective::SetChannels() const
              CountLanes() * std::max(1.0, CountPeers(GetCall(), GetRankCount()) / 2),
              GetNvLinkShare(),
              CountSendersPerServer(),
-             std::min(GetGroup().GetLargestIsland(), MOST_NVLS_HEADS)});
+             GetGroup().CountHeads()});
     }
 }
 

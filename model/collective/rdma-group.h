@@ -7,12 +7,16 @@
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-rank-directory.h"
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 #include <vector>
 
 namespace ns3::rdma
 {
+
+/// At most so many ranks of an NVLink domain each have a block summed by the switch.
+constexpr uint32_t MOST_NVLS_HEADS = 32;
 
 /// What it costs to get a message to another rank.
 struct HopCost
@@ -131,6 +135,12 @@ class Group
     uint32_t GetLargestIsland() const
     {
         return m_largestIsland;
+    }
+
+    /// @return How many ranks of that island have a block summed by the switch.
+    uint32_t CountHeads() const
+    {
+        return std::min(m_largestIsland, MOST_NVLS_HEADS);
     }
 
     /// @return The most NICs of any island.

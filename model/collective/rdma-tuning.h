@@ -12,9 +12,6 @@
 namespace ns3::rdma
 {
 
-/// At most so many ranks of an NVLink domain each have a block summed by the switch.
-constexpr uint32_t MOST_NVLS_HEADS = 32;
-
 /// What a job or a step asks of its library, besides an algorithm.
 struct LibraryWishes
 {

@@ -3,8 +3,6 @@
 
 #include "rdma-nccl-model.h"
 
-#include "ns3/rdma-tuning.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -127,12 +125,6 @@ NcclModel::CountNvlsChannels() const
     return m_group.GetCosts().generation != Gpu::BLACKWELL ? 16 : m_servers == 1 ? 24 : 32;
 }
 
-uint32_t
-NcclModel::CountHeads() const
-{
-    return std::min(m_group.GetLargestIsland(), MOST_NVLS_HEADS);
-}
-
 double
 NcclModel::GetNicRate() const
 {
@@ -188,7 +180,7 @@ NcclModel::GetNvlsRate(CollectiveKind kind, NcclAlgorithm algorithm) const
         return 0;
     }
     // Its search finds 8 heads of 40 where a ring gets 370.
-    const double heads = CountHeads();
+    const double heads = m_group.CountHeads();
     double rate = 0.87 * m_nvLinkRate * gpu.nvlsEfficiency * (1 - 1 / heads) *
                   (Passes(kind) ? 1 - 1 / m_ranksPerServer : 2);
     if (m_servers > 1)

@@ -43,9 +43,6 @@ class NcclModel
 
     uint32_t CountNvlsChannels() const;
 
-    /// @return How many GPUs of a server reduce a block of their own.
-    uint32_t CountHeads() const;
-
     /// @return The gigabytes per second of a NIC.
     double GetNicRate() const;
 

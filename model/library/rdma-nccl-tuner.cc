@@ -67,7 +67,7 @@ class Cutter
                       STEPS,
                       0};
         const double perChannel = static_cast<double>(m_call.bytes) / channels;
-        const double perHead = perChannel / m_model.CountHeads();
+        const double perHead = perChannel / m_group.CountHeads();
         // Smaller chunks fill a pipeline sooner.
         const auto shrink = [&tuning](double bytes, double chunks, uint64_t least) {
             while (bytes < chunks * static_cast<double>(tuning.chunkBytes) &&
@@ -103,7 +103,7 @@ class Cutter
             shrink(perHead, isTree ? 1 : 8, 32 * KIB);
             shrink(perHead, isTree ? 0 : 2, 16 * KIB);
             tuning.chunkBytes = std::max<uint64_t>(1,
-                                                   tuning.chunkBytes * m_model.CountHeads() /
+                                                   tuning.chunkBytes * m_group.CountHeads() /
                                                        m_group.GetLargestIsland());
         }
         // A switch needs every member's slice, so none may wait for a slot.
