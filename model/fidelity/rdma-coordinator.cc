@@ -226,10 +226,6 @@ Coordinator::OnDue(Tick now)
     }
     while (const std::optional<uint32_t> fluid = network.TakeDue(now))
     {
-        if (const std::optional<uint32_t> next = network.PeekDue())
-        {
-            PrefetchObject(*m_activities[*next]);
-        }
         m_activities[*fluid]->OnGoal(now);
     }
     if (std::exchange(m_fabricHasChanged, false))

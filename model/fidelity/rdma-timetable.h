@@ -9,6 +9,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <queue>
+#include <utility>
 #include <vector>
 
 namespace ns3::rdma

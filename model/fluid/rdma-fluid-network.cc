@@ -236,17 +236,6 @@ FluidNetwork::TakeDue(Tick now)
     return fluid;
 }
 
-std::optional<uint32_t>
-FluidNetwork::PeekDue() const
-{
-    if (GetNextDue() == NEVER)
-    {
-        return std::nullopt;
-    }
-    PrefetchObject(m_fluids[m_due.GetLeastSlot()]);
-    return m_due.GetLeastSlot();
-}
-
 double
 FluidNetwork::GetSpeed(uint32_t fluid) const
 {

@@ -61,9 +61,6 @@ class FluidNetwork
     /// @return A fluid that has reached its goal. It flows on, with none.
     std::optional<uint32_t> TakeDue(Tick now);
 
-    /// @return The fluid that next reaches its goal, which it starts to fetch.
-    std::optional<uint32_t> PeekDue() const;
-
     double GetSpeed(uint32_t fluid) const;
     double GetServed(uint32_t fluid, Tick now) const;
 
