@@ -19,7 +19,7 @@ class SerialResource
     /// @return When work that is asked for now would start.
     Tick GetStart(Tick now) const
     {
-        return std::max<Tick>(now, std::llround(m_free));
+        return std::max(now, m_end);
     }
 
     /// Queues work that takes so many seconds. @return When it ends.
@@ -27,7 +27,9 @@ class SerialResource
     {
         // The cap keeps an absurdly low rate from overflowing the clock.
         constexpr long double LATEST = 0x1p62;
-        m_free = std::min(std::max<long double>(m_free, now) + seconds * m_ticksPerSecond, LATEST);
+        const long double ticks = static_cast<long double>(seconds) * m_ticksPerSecond;
+        m_free = std::min(std::max<long double>(m_free, now) + ticks, LATEST);
+        m_end = std::llround(m_free);
         return GetStart(now);
     }
 
@@ -38,8 +40,9 @@ class SerialResource
     }
 
   private:
-    long double m_ticksPerSecond{static_cast<long double>(GetTicksPerSecond())};
     long double m_free{0}; ///< In ticks, with the fraction carried.
+    Tick m_end{0};
+    Tick m_ticksPerSecond{GetTicksPerSecond()};
 };
 
 } // namespace ns3::rdma

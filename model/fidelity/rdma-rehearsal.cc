@@ -9,6 +9,8 @@
 #include "ns3/rdma-messenger.h"
 #include "ns3/rdma-switch-collective.h"
 
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <numeric>
 
@@ -55,7 +57,7 @@ class Rehearsal : public Messenger::Stage
     {
         uint32_t from;
         uint32_t to;
-        std::vector<const Trail*> trails;
+        std::size_t stripes;
         const Trail* longest;
         Host* host;
         Line* line;
@@ -67,14 +69,14 @@ class Rehearsal : public Messenger::Stage
     struct Line
     {
         std::size_t members{1};
-        std::vector<Way*> ways{};
+        boost::container::small_vector<Way*, 1> ways{};
         std::size_t readyWays{0};
-        Footprint footprint{};
-        std::vector<LinkUse> uses{};
         std::optional<uint32_t> fluid{};
         double goal{0};
         double served{0};
         double contended{0};
+        std::vector<LinkUse> uses{};
+        Footprint footprint{};
     };
 
     /// How a place's envelopes for a peer leave. The ways are null within a host.
@@ -90,20 +92,24 @@ class Rehearsal : public Messenger::Stage
         enum Kind : uint8_t
         {
             ENTER,
-            WAKE_UP,
+            CHORE,
             RELAY,
             ARRIVE,
             COMPLETE,
         };
 
         Kind kind;
+        Messenger::Chore chore;
         uint32_t rank;
         Messenger* messenger;
         Envelope envelope;
     };
 
     Tick GetNow() const override;
-    void WakeUp(Messenger& messenger, Tick due) override;
+    void Defer(Messenger& messenger,
+               Tick due,
+               Messenger::Chore chore,
+               const Envelope& message) override;
     void Send(uint32_t rank, const Envelope& envelope) override;
 
     Host& GetHost(uint32_t rank);
@@ -170,15 +176,15 @@ Rehearsal::GetNow() const
 }
 
 void
-Rehearsal::WakeUp(Messenger& messenger, Tick due)
+Rehearsal::Defer(Messenger& messenger, Tick due, Messenger::Chore chore, const Envelope& message)
 {
-    m_events.Push(due, {Event::WAKE_UP, 0, &messenger, {}});
+    m_events.Push(due, {Event::CHORE, chore, 0, &messenger, message});
 }
 
 void
 Rehearsal::Schedule(Tick due, Event::Kind kind, uint32_t rank, const Envelope& envelope)
 {
-    m_events.Push(due, {kind, rank, nullptr, envelope});
+    m_events.Push(due, {kind, {}, rank, nullptr, envelope});
 }
 
 Rehearsal::Host&
@@ -223,7 +229,7 @@ Rehearsal::GetWay(uint32_t from, uint32_t to, uint32_t circuit)
         });
     Way& way = m_ways
                    .emplace(std::tuple(from, to, circuit),
-                            Way{from, to, trails, longest, &GetHost(from), line})
+                            Way{from, to, trails.size(), longest, &GetHost(from), line})
                    .first->second;
     line->ways.push_back(&way);
     for (const Trail* trail : trails)
@@ -290,7 +296,7 @@ Rehearsal::Send(uint32_t rank, const Envelope& envelope)
 void
 Rehearsal::Post(Way& way, Letter letter)
 {
-    const std::size_t stripes = letter.envelope.kind == EnvelopeKind::DATA ? way.trails.size() : 1;
+    const std::size_t stripes = letter.envelope.kind == EnvelopeKind::DATA ? way.stripes : 1;
     for (std::size_t i = 0; i < stripes; ++i)
     {
         letter.earliest = way.longest->Fetch(Opcode::WRITE_WITH_IMMEDIATE,
@@ -325,11 +331,10 @@ Rehearsal::Serve(Line& line)
         m_lineOfFluid[*line.fluid] = &line;
     }
     const Way& way = *line.ways.front();
-    const std::size_t stripes = way.trails.size();
-    line.goal +=
-        line.footprint.sendingTicks * static_cast<double>(stripes) *
-        way.longest->GetWireBytes(Opcode::WRITE_WITH_IMMEDIATE,
-                                  (way.letters.GetFront().envelope.bytes + stripes - 1) / stripes);
+    line.goal += line.footprint.sendingTicks * static_cast<double>(way.stripes) *
+                 way.longest->GetWireBytes(
+                     Opcode::WRITE_WITH_IMMEDIATE,
+                     (way.letters.GetFront().envelope.bytes + way.stripes - 1) / way.stripes);
     m_network.SetGoal(*line.fluid, line.goal);
 }
 
@@ -356,7 +361,7 @@ Rehearsal::Report(Way& way, const Letter& letter, Tick served)
 {
     const Envelope& envelope = letter.envelope;
     const Trail::Reports reports = way.longest->GetReports(Opcode::WRITE_WITH_IMMEDIATE,
-                                                           envelope.bytes / way.trails.size(),
+                                                           envelope.bytes / way.stripes,
                                                            served,
                                                            letter.earliest);
     way.last = {std::max(way.last.arrival, reports.arrival),
@@ -382,8 +387,8 @@ Rehearsal::Handle(const Event& event)
     case Event::ENTER:
         m_players[m_group.FindRank(event.rank)].collective->Enter();
         break;
-    case Event::WAKE_UP:
-        event.messenger->OnDue(m_now);
+    case Event::CHORE:
+        event.messenger->OnStageDue(event.chore, envelope);
         break;
     case Event::RELAY:
         Post(*GetRoute(event.rank, envelope).second, {envelope, event.rank});

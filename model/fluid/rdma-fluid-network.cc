@@ -166,16 +166,17 @@ FluidNetwork::Divide(uint32_t link, Tick now)
     Link& divided = m_links[link];
     divided.divisions =
         std::exchange(divided.round, m_round) == m_round ? divided.divisions + 1 : 1;
-    m_claims.clear();
+    m_claims.resize(divided.users.size());
     divided.load = 0;
-    for (const User& user : divided.users)
+    for (uint32_t i = 0; i < m_claims.size(); ++i)
     {
+        const User& user = divided.users[i];
         const Fluid& fluid = m_fluids[user.fluid];
         divided.load += fluid.speed * user.load;
-        m_claims.push_back({user.load * (fluid.bound == link ? 1 : fluid.speed),
-                            user.connections,
-                            &fluid.precedence,
-                            static_cast<uint32_t>(m_claims.size())});
+        m_claims[i] = {user.load * (fluid.bound == link ? 1 : fluid.speed),
+                       user.connections,
+                       &fluid.precedence,
+                       i};
     }
     DivideLink(divided.rules, m_claims);
     for (const LinkClaim& claim : m_claims)

@@ -25,9 +25,9 @@ ChannelSet::ChannelSet(const ChannelSetup& setup,
 ChannelSet::Connection&
 ChannelSet::Find(const Envelope& message)
 {
-    return m_connections[{message.peer,
-                          message.circuit != 0 ? m_setup.paths + message.circuit
-                                               : message.label % m_setup.paths}];
+    return m_connections[uint64_t{message.peer} << 32 |
+                         (message.circuit != 0 ? m_setup.paths + message.circuit
+                                               : message.label % m_setup.paths)];
 }
 
 /// @return How many paths share a message's connection.

@@ -9,7 +9,7 @@
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-ring-buffer.h"
 
-#include <map>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <optional>
 
 namespace ns3::rdma
@@ -84,8 +84,8 @@ class ChannelSet
     double m_nvLinkBytesPerSecond;
     double m_nicBytesPerSecond;
     double m_ticksPerSecond{static_cast<double>(GetTicksPerSecond())};
-    std::map<std::pair<uint32_t, uint32_t>, Connection> m_connections; ///< By peer and path.
-    std::map<uint32_t, Tick> m_lastUses;                               ///< By peer.
+    boost::unordered_flat_map<uint64_t, Connection> m_connections; ///< By peer and path.
+    boost::unordered_flat_map<uint32_t, Tick> m_lastUses;          ///< By peer.
     SerialResource m_nvLink;
     SerialResource m_proxy;
     uint32_t m_firstCircuit{0};

@@ -141,7 +141,7 @@ Messenger::GetRoom(uint32_t group)
 void
 Messenger::Remind(const Envelope& notice, const Time& delay)
 {
-    Schedule(GetNow() + delay.GetTimeStep(), &Messenger::Hand, notice);
+    Schedule(GetNow() + delay.GetTimeStep(), Chore::HAND, notice);
 }
 
 Time
@@ -153,14 +153,19 @@ Messenger::GetOwnCopyTime(uint64_t bytes) const
 }
 
 void
-Messenger::Schedule(Tick due, Event::Handler handler, const Envelope& message)
+Messenger::Schedule(Tick due, Chore chore, const Envelope& message)
 {
-    m_events.push({due, m_eventCount++, handler, message});
     if (m_stage != nullptr)
     {
-        m_stage->WakeUp(*this, due);
+        // Only data that needs no step time asks what is due.
+        if (m_gpu->GetStepTime() == 0)
+        {
+            m_stagedTimes.push(due);
+        }
+        m_stage->Defer(*this, due, chore, message);
         return;
     }
+    m_events.push({due, m_eventCount++, chore, message});
     if (!m_timer.IsBound())
     {
         m_timer.Bind<&Messenger::OnDue>(m_host, this);
@@ -168,16 +173,53 @@ Messenger::Schedule(Tick due, Event::Handler handler, const Envelope& message)
     m_timer.Set(m_events.top().due);
 }
 
+bool
+Messenger::HasChoreAt(Tick now) const
+{
+    return m_stagedTimes.empty() ? !m_events.empty() && m_events.top().due == now
+                                 : m_stagedTimes.top() == now;
+}
+
 void
 Messenger::OnDue(Tick /* now */)
 {
     const Event event = m_events.top();
     m_events.pop();
-    if (m_stage == nullptr)
+    m_timer.Set(m_events.empty() ? NEVER : m_events.top().due);
+    Do(event.chore, event.message);
+}
+
+void
+Messenger::OnStageDue(Chore chore, const Envelope& message)
+{
+    if (!m_stagedTimes.empty())
     {
-        m_timer.Set(m_events.empty() ? NEVER : m_events.top().due);
+        m_stagedTimes.pop();
     }
-    (this->*event.handler)(event.message);
+    Do(chore, message);
+}
+
+void
+Messenger::Do(Chore chore, const Envelope& message)
+{
+    switch (chore)
+    {
+    case Chore::PACE_NV_LINK:
+        PaceNvLink(message);
+        break;
+    case Chore::DISPATCH:
+        Dispatch(message);
+        break;
+    case Chore::HAND:
+        Hand(message);
+        break;
+    case Chore::USE:
+        Use(message);
+        break;
+    case Chore::END_REDUCTION:
+        OnReduced(message);
+        break;
+    }
 }
 
 void
@@ -237,7 +279,7 @@ void
 Messenger::Pace(ChannelSet& channels, const Envelope& message)
 {
     Schedule(channels.ScheduleChannel(message, GetNow()),
-             m_courier->IsNear(message.peer) ? &Messenger::PaceNvLink : &Messenger::Dispatch,
+             m_courier->IsNear(message.peer) ? Chore::PACE_NV_LINK : Chore::DISPATCH,
              message);
 }
 
@@ -245,7 +287,7 @@ void
 Messenger::PaceNvLink(const Envelope& message)
 {
     Schedule(FindChannels(message.tag)->ScheduleNvLink(message, GetNow()),
-             &Messenger::Dispatch,
+             Chore::DISPATCH,
              message);
 }
 
@@ -277,7 +319,7 @@ Messenger::Reduce(const Envelope& message)
         m_gpu->ScheduleReduction(message.bytes, FindChannels(message.tag) != nullptr, now);
     if (end > now)
     {
-        Schedule(end, &Messenger::OnReduced, message);
+        Schedule(end, Chore::END_REDUCTION, message);
     }
     return end == now;
 }
@@ -314,9 +356,9 @@ Messenger::OnArrival(const Envelope& envelope)
                      (m_courier->IsNear(envelope.peer)
                           ? now
                           : m_gpu->ScheduleIntake(envelope.bytes, m_nicBitsPerSecond, now));
-    if (due > now || (!m_events.empty() && m_events.top().due == now))
+    if (due > now || HasChoreAt(now))
     {
-        Schedule(due, &Messenger::Hand, envelope);
+        Schedule(due, Chore::HAND, envelope);
     }
     else
     {
@@ -341,7 +383,7 @@ Messenger::Hand(const Envelope& envelope)
     {
         Schedule(
             exchange.channels->ScheduleUse(envelope, m_courier->IsNear(envelope.peer), GetNow()),
-            &Messenger::Use,
+            Chore::USE,
             envelope);
         return;
     }

@@ -45,6 +45,16 @@ class Messenger : public Object, public Courier::Client
         const TracedCallback<const MessageRecord&>* trace{nullptr};
     };
 
+    /// What becomes of a message later.
+    enum class Chore : uint8_t
+    {
+        PACE_NV_LINK,
+        DISPATCH,
+        HAND,
+        USE,
+        END_REDUCTION,
+    };
+
     /// Takes the place of the simulator and the network, for an understudy.
     class Stage
     {
@@ -52,8 +62,11 @@ class Messenger : public Object, public Courier::Client
         virtual ~Stage() = default;
         virtual Tick GetNow() const = 0;
 
-        /// Asks for one call of OnDue() at a time.
-        virtual void WakeUp(Messenger& messenger, Tick due) = 0;
+        /// Asks for a call of OnStageDue(). Those of one instant keep their order.
+        virtual void Defer(Messenger& messenger,
+                           Tick due,
+                           Chore chore,
+                           const Envelope& message) = 0;
 
         virtual void Send(uint32_t rank, const Envelope& envelope) = 0;
     };
@@ -72,8 +85,7 @@ class Messenger : public Object, public Courier::Client
 
     const Courier& GetCourier() const;
 
-    /// Does the next thing that has fallen due.
-    void OnDue(Tick now);
+    void OnStageDue(Chore chore, const Envelope& message);
 
     /// @return Whether data of this size waits for an invitation.
     bool IsLarge(uint64_t bytes) const;
@@ -139,14 +151,12 @@ class Messenger : public Object, public Courier::Client
         std::unique_ptr<ChannelSet> channels; ///< Null with no protocol.
     };
 
-    /// Something that becomes of a message later. Those of one instant keep their order.
+    /// Those of one instant keep their order.
     struct Event
     {
-        using Handler = void (Messenger::*)(const Envelope& message);
-
         Tick due;
         uint64_t number;
-        Handler handler;
+        Chore chore;
         Envelope message;
 
         bool operator<(const Event& other) const
@@ -158,7 +168,10 @@ class Messenger : public Object, public Courier::Client
     void OnArrival(const Envelope& envelope) override;
     void OnDelivery(const Envelope& envelope) override;
     void OnFailure(uint32_t peer, CompletionStatus status) override;
-    void Schedule(Tick due, Event::Handler handler, const Envelope& message);
+    void Schedule(Tick due, Chore chore, const Envelope& message);
+    bool HasChoreAt(Tick now) const;
+    void OnDue(Tick now);
+    void Do(Chore chore, const Envelope& message);
     Tick GetNow() const;
     void Pace(ChannelSet& channels, const Envelope& message);
     void PaceNvLink(const Envelope& message);
@@ -184,6 +197,7 @@ class Messenger : public Object, public Courier::Client
     std::map<uint32_t, RoomLedger> m_rooms;
     std::priority_queue<Event> m_events;
     uint64_t m_eventCount{0};
+    std::priority_queue<Tick, std::vector<Tick>, std::greater<>> m_stagedTimes;
     NodeTimer m_timer;
 };
 

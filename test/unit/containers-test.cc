@@ -148,18 +148,24 @@ TEST(RecentMap, AgreesWithAMap)
 
 TEST(Timetable, GivesItemsByTimeAndThenAsTheyCame)
 {
-    std::mt19937 random(1);
+    std::mt19937_64 random(1);
     Timetable<int> timetable;
     std::multimap<Tick, int> plain;
-    for (int change = 0; change < 5000; ++change)
+    Tick now = 0;
+    for (int change = 0; change < 20'000; ++change)
     {
         if (!plain.empty() && random() % 2 == 0)
         {
+            now = plain.begin()->first;
             ASSERT_EQ(timetable.Pop(), plain.extract(plain.begin()).mapped());
         }
         else
         {
-            timetable.Push(plain.emplace(random() % 8, change)->first, change);
+            // Times of every size, many of them equal, and some in the past.
+            const int bits = random() % 50;
+            const Tick due = ((now >> bits) + static_cast<Tick>(random() % 4)) << bits;
+            plain.emplace(std::max(due, now), change);
+            timetable.Push(due, change);
         }
         ASSERT_EQ(timetable.GetNextDue(), plain.empty() ? NEVER : plain.begin()->first);
     }
