@@ -4,6 +4,8 @@
 #ifndef RDMA_RING_BUFFER_H
 #define RDMA_RING_BUFFER_H
 
+#include "rdma-prefetch.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <memory>
@@ -86,7 +88,7 @@ class RingBuffer
         ++m_size;
         new (m_back) T{std::forward<Members>(members)...};
         m_back = GetNext(m_back);
-        __builtin_prefetch(m_back, 1);
+        PrefetchLine(m_back);
     }
 
     void Push(const T& item)
@@ -119,8 +121,8 @@ class RingBuffer
         m_front = GetNext(m_front);
         // A link's frames were written a whole window ago, and have left the cache since.
         void* second = GetNext(m_front);
-        __builtin_prefetch(second);
-        __builtin_prefetch(GetNext(second));
+        PrefetchLine(second);
+        PrefetchLine(GetNext(second));
         // Starting over when empty keeps a short queue in the same few cache lines.
         if (--m_size == 0)
         {

@@ -80,9 +80,14 @@ class alignas(64) Agenda : public EventImpl
     /// Sets what is asked now and then what to prefetch for the node.
     void SetHotSource(std::unique_ptr<HotSource> source);
 
-    void Prefetch(uint32_t slot) const
+    /// Starts to fetch a slot's deadline, and its place among the others if it is likely to move.
+    void Prefetch(uint32_t slot, bool moves) const
     {
-        __builtin_prefetch(&m_slots[slot]);
+        PrefetchLine(&m_slots[slot]);
+        if (moves)
+        {
+            m_deadlines.Prefetch(slot);
+        }
     }
 
     /// Lists what SetFromAfar() touches.

@@ -38,8 +38,7 @@ BatchedSimulatorImpl::RunTurns(const uint32_t* first, const uint32_t* end)
         partition.hot.PrefetchQueues();
         if (end - slot > 3)
         {
-            __builtin_prefetch(&m_partitions[slot[3]].events);
-            __builtin_prefetch(&m_partitions[slot[3]].hot + 1);
+            PrefetchObject(m_partitions[slot[3]]);
         }
         if (end - slot > 2)
         {

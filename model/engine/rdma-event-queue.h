@@ -112,13 +112,13 @@ class EventQueue
         };
         const std::size_t second = first(1, 2);
         const std::size_t third = first(3 - second, first(2 * second + 1, 2 * second + 2));
-        __builtin_prefetch(m_heap[second].event);
+        PrefetchLine(m_heap[second].event);
         return {m_heap[0].context, m_heap[second].context, m_heap[third].context};
     }
 
     void ListHotMemory(HotMemory& hot) const
     {
-        hot.AddRange(m_heap.data(), m_heap.data() + std::min<std::size_t>(m_heap.capacity(), 4));
+        hot.AddFront(m_heap, 4);
     }
 
   private:

@@ -4,6 +4,7 @@
 #ifndef RDMA_HOT_MEMORY_H
 #define RDMA_HOT_MEMORY_H
 
+#include "ns3/rdma-prefetch.h"
 #include "ns3/traced-callback.h"
 
 #include <algorithm>
@@ -16,19 +17,6 @@ namespace ns3::rdma
 {
 
 class HotMemory;
-
-/// Starts to fetch an object of a few cache lines.
-template <typename T>
-void
-PrefetchObject(const T& object)
-{
-    const auto* bytes = reinterpret_cast<const char*>(&object);
-    for (std::size_t offset = 0; offset < sizeof(T) - 1; offset += 64)
-    {
-        __builtin_prefetch(bytes + offset);
-    }
-    __builtin_prefetch(bytes + sizeof(T) - 1);
-}
 
 /// What knows a node's memory.
 class HotSource
@@ -85,11 +73,11 @@ class HotMemory
         AddRange(items.data(), items.data() + items.size());
     }
 
-    /// Adds the first item of a short list, even while it has none.
+    /// Adds the first items of a short list, even while it has none.
     template <typename T>
-    void AddFront(const std::vector<T>& items)
+    void AddFront(const std::vector<T>& items, std::size_t count = 1)
     {
-        AddRange(items.data(), items.data() + std::min<std::size_t>(items.capacity(), 1));
+        AddRange(items.data(), items.data() + std::min(items.capacity(), count));
     }
 
     /// Adds the first sink of a trace source. ns-3 hides those in a list, which starts with a
@@ -126,17 +114,17 @@ class HotMemory
     /// Three turns ahead.
     void PrefetchSelf() const
     {
-        __builtin_prefetch(&m_lines);
-        __builtin_prefetch(&m_cursors);
+        PrefetchLine(&m_lines);
+        PrefetchLine(&m_cursors);
     }
 
     /// Two turns ahead.
     void PrefetchList() const
     {
-        __builtin_prefetch(m_cursors.data());
+        PrefetchLine(m_cursors.data());
         for (std::size_t i = 0; i < m_lines.size(); i += LINE / sizeof(void*))
         {
-            __builtin_prefetch(&m_lines[i]);
+            PrefetchLine(&m_lines[i]);
         }
     }
 
@@ -145,7 +133,7 @@ class HotMemory
     {
         for (const void* line : m_lines)
         {
-            __builtin_prefetch(line);
+            PrefetchLine(line);
         }
     }
 
@@ -156,8 +144,8 @@ class HotMemory
         {
             if (const char* item = static_cast<const char*>(*cursor))
             {
-                __builtin_prefetch(item);
-                __builtin_prefetch(item + LINE);
+                PrefetchLine(item);
+                PrefetchLine(item + LINE);
             }
         }
         if (m_scout != nullptr)

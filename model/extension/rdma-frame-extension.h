@@ -5,6 +5,7 @@
 #define RDMA_FRAME_EXTENSION_H
 
 #include "ns3/packet.h"
+#include "ns3/rdma-prefetch.h"
 
 #include <cstdint>
 #include <cstring>
@@ -76,7 +77,7 @@ class FrameExtensions
     {
         if (m_first)
         {
-            __builtin_prefetch(m_first.get());
+            PrefetchLine(m_first.get());
         }
     }
 

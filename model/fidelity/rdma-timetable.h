@@ -4,7 +4,7 @@
 #ifndef RDMA_TIMETABLE_H
 #define RDMA_TIMETABLE_H
 
-#include "ns3/rdma-hot-memory.h"
+#include "ns3/rdma-prefetch.h"
 #include "ns3/rdma-ticks.h"
 
 #include <algorithm>

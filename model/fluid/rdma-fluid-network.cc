@@ -3,7 +3,7 @@
 
 #include "rdma-fluid-network.h"
 
-#include "ns3/rdma-hot-memory.h"
+#include "ns3/rdma-prefetch.h"
 
 #include <algorithm>
 #include <cmath>

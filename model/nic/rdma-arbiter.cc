@@ -99,7 +99,12 @@ Arbiter::Pull(uint8_t priority, Tick now)
 {
     Rotation& others = m_rotations[priority];
     Rotation* group = m_grouping ? m_grouping->Select(priority, !others.seats.empty()) : nullptr;
-    std::list<Seat*>& rotation = (group != nullptr ? *group : others).seats;
+    Rotation& chosen = group != nullptr ? *group : others;
+    if (m_lookout != nullptr)
+    {
+        m_lookout->OnSend(chosen);
+    }
+    std::list<Seat*>& rotation = chosen.seats;
     Sender& next = rotation.front()->m_sender;
     rotation.splice(rotation.end(), rotation, rotation.begin());
     return next.Send(now);

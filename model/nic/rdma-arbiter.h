@@ -64,6 +64,15 @@ class Arbiter : public FrameSource
         virtual Rotation* Select(uint8_t priority, bool othersAreReady) = 0;
     };
 
+    /// Fetches the memory of the queue pairs that come next, on a NIC that has many.
+    class Lookout
+    {
+      public:
+        virtual ~Lookout() = default;
+        virtual void OnSend(const Rotation& rotation) = 0;
+        virtual void OnReceive(const Port& port) = 0;
+    };
+
     /// A sender's place in a rotation. Its list node moves in and out, so nothing is allocated.
     class Seat
     {
@@ -152,6 +161,7 @@ class Arbiter : public FrameSource
     Ptr<Port> m_port;
     uint32_t m_claims{0};
     std::unique_ptr<Grouping> m_grouping;
+    Lookout* m_lookout{nullptr};
     std::array<Rotation, PRIORITIES> m_rotations; ///< Of the senders in no group.
 };
 

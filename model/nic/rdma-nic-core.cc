@@ -26,6 +26,7 @@ void
 NicCore::Clear()
 {
     programs.Dispose();
+    m_shortcuts.assign(1, {});
     for (const auto& [number, queuePair] : std::exchange(m_queuePairs, {}))
     {
         queuePair->Close();
@@ -48,13 +49,32 @@ NicCore::UsePriority(uint8_t used) const
     }
 }
 
+void
+NicCore::Add(const Ptr<QueuePairBase>& queuePair)
+{
+    const auto addShortcut = [this](uint32_t number, const Ptr<QueuePairBase>& open) {
+        m_shortcuts[number & (m_shortcuts.size() - 1)] = {number, PeekPointer(open)};
+    };
+    m_queuePairs.emplace(queuePair->GetAddress().number, queuePair);
+    if (m_queuePairs.size() <= m_shortcuts.size())
+    {
+        addShortcut(queuePair->GetAddress().number, queuePair);
+        return;
+    }
+    m_shortcuts.assign(2 * m_shortcuts.size(), {});
+    for (const auto& [number, open] : m_queuePairs)
+    {
+        addShortcut(number, open);
+    }
+}
+
 Ptr<QueuePair>
 NicCore::CreateQueuePair(const Ptr<CompletionQueue>& completions, uint32_t number)
 {
     NS_ABORT_MSG_IF(number >= m_nextNumber || Find(number) != nullptr || IsRetired(number),
                     "Queue pair number " << number << " is not reserved, or is taken");
     auto queuePair = Create<QueuePair>(*this, number, completions);
-    m_queuePairs.emplace(number, queuePair);
+    Add(queuePair);
     if (const auto parked = m_parked.find(number); parked != m_parked.end())
     {
         queuePair->Resume(parked->second);
@@ -99,7 +119,7 @@ Ptr<DatagramQueuePair>
 NicCore::CreateDatagramQueuePair(const Ptr<CompletionQueue>& completions)
 {
     auto queuePair = Create<DatagramQueuePair>(*this, TakeNumbers(1), completions);
-    m_queuePairs.emplace(queuePair->GetAddress().number, queuePair);
+    Add(queuePair);
     return queuePair;
 }
 
@@ -163,6 +183,10 @@ NicCore::Remove(uint32_t number)
     {
         recent = recent.number == number ? Recent{} : recent;
     }
+    if (GetShortcut(number).number == number)
+    {
+        m_shortcuts[number & (m_shortcuts.size() - 1)] = {};
+    }
     const bool isParked = m_parked.contains(number);
     m_queuePairs.erase(number);
     if (!isParked)
@@ -194,6 +218,10 @@ NicCore::IsRetired(uint32_t number) const
 QueuePairBase*
 NicCore::Find(uint32_t number) const
 {
+    if (const Recent& shortcut = GetShortcut(number); shortcut.number == number)
+    {
+        return shortcut.queuePair;
+    }
     const auto found = m_queuePairs.find(number);
     return found != m_queuePairs.end() ? PeekPointer(found->second) : nullptr;
 }
@@ -274,6 +302,10 @@ NicCore::Receive(Port& port, Frame& frame, Tick now)
     Recent& recent = m_recent[frame.kind == FrameKind::DATA ? 0 : 1];
     if (recent.number != frame.destinationQp || recent.queuePair == nullptr)
     {
+        if (m_lookout != nullptr)
+        {
+            m_lookout->OnReceive(port);
+        }
         QueuePairBase* known = Find(frame.destinationQp);
         recent = {frame.destinationQp, known != nullptr ? known : Accept(frame)};
     }

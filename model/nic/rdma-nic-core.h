@@ -177,10 +177,19 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     void Discard(Port& port, Frame& frame, Tick now);
     void UpdateCrowded();
     bool IsRetired(uint32_t number) const;
+    void Add(const Ptr<QueuePairBase>& queuePair);
+
+    const Recent& GetShortcut(uint32_t number) const
+    {
+        return m_shortcuts[number & (m_shortcuts.size() - 1)];
+    }
 
     alignas(64)
         std::array<Recent, 2> m_recent; ///< Where the last data frame went, and the last other one.
     bool m_crowded{false};
+    Arbiter::Lookout* m_lookout{nullptr};
+    /// Open queue pairs by the low bits of their numbers, whose place is known without a search.
+    std::vector<Recent> m_shortcuts = std::vector<Recent>(1);
     boost::unordered_flat_map<uint32_t, Ptr<QueuePairBase>> m_queuePairs;
     boost::unordered_flat_map<uint32_t, QueuePair::Parked> m_parked;
     std::map<uint32_t, Reservation> m_reservations; ///< By one past their last number.

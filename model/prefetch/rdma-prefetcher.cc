@@ -4,10 +4,8 @@
 #include "rdma-prefetcher.h"
 
 #include "ns3/rdma-credit-flow-control.h"
-#include "ns3/rdma-dcqcn.h"
 #include "ns3/rdma-requester.h"
 
-#include <boost/container/static_vector.hpp>
 #include <memory>
 #include <utility>
 
@@ -23,7 +21,7 @@ Prefetcher::Install(const Ptr<Node>& node)
                                      nic ? &nic->GetCore() : nullptr));
 }
 
-Prefetcher::Prefetcher(const Switch* device, const NicCore* nic)
+Prefetcher::Prefetcher(const Switch* device, NicCore* nic)
     : m_switch(device),
       m_nic(nic)
 {
@@ -82,11 +80,13 @@ Prefetcher::ListNic(HotMemory& hot, uint32_t turns)
     const NicCore& nic = *m_nic;
     hot.AddRange(&nic, &nic.resendTrace);
     hot.Add(nic.m_recent);
+    m_nic->m_lookout = nic.GetQueuePairCount() > FEW ? static_cast<Lookout*>(this) : nullptr;
     std::size_t place = 0;
     for (const PortChooser::Arbiters* arbiters : {&nic.chooser.m_network, &nic.chooser.m_nvLink})
     {
         for (const std::unique_ptr<Arbiter>& arbiter : *arbiters)
         {
+            arbiter->m_lookout = nic.m_lookout;
             if (ListPort(arbiter->GetPort(), place++, hot, turns))
             {
                 const std::list<Arbiter::Seat*>& seats =
@@ -101,7 +101,7 @@ Prefetcher::ListNic(HotMemory& hot, uint32_t turns)
         }
     }
 
-    if (nic.GetQueuePairCount() > FEW)
+    if (nic.m_lookout != nullptr)
     {
         hot.SetScout(this);
         return;
@@ -114,88 +114,6 @@ Prefetcher::ListNic(HotMemory& hot, uint32_t turns)
         }
     }
     ListRank(hot, turns);
-}
-
-// The arriving frames and the rotation say which are next. Each pass follows one pointer of all,
-// so that their waits overlap.
-void
-Prefetcher::Scout()
-{
-    constexpr std::size_t MOST = 64;
-    const auto fetch = [](const void* first, const void* end) {
-        for (const char* line = static_cast<const char*>(first); line < end; line += 64)
-        {
-            __builtin_prefetch(line);
-        }
-    };
-    boost::container::static_vector<const QueuePairBase*, MOST> answered;
-    boost::container::static_vector<const Arbiter::Seat*, MOST> seats;
-    uint64_t sent = 0;
-    for (const std::unique_ptr<Arbiter>& arbiter : m_nic->chooser.m_network)
-    {
-        const Port& port = arbiter->GetPort();
-        sent += port.m_counters.sentDataFrames;
-        for (uint32_t i = 0; i < std::min<uint32_t>(port.m_inbound.GetSize(), MOST); ++i)
-        {
-            const Frame& frame = port.m_inbound[i].frame;
-            if (const QueuePairBase* base = m_nic->Find(frame.destinationQp))
-            {
-                fetch(base, &base->m_receives);
-                const auto* bytes = reinterpret_cast<const char*>(base);
-                fetch(bytes + sizeof(QueuePairBase), bytes + sizeof(QueuePair));
-                if (!frame.IsData() && answered.size() < MOST)
-                {
-                    answered.push_back(base);
-                }
-            }
-        }
-    }
-    const uint64_t expected =
-        std::min<uint64_t>(sent - std::exchange(m_sentAtTurn, sent) + 1, MOST) /
-        std::max<std::size_t>(1, m_nic->chooser.m_network.size());
-    for (const std::unique_ptr<Arbiter>& arbiter : m_nic->chooser.m_network)
-    {
-        const std::list<Arbiter::Seat*>& rotation = arbiter->m_rotations[DEFAULT_PRIORITY].seats;
-        auto seat = rotation.begin();
-        for (uint64_t i = 0; i < expected && seat != rotation.end(); ++i, ++seat)
-        {
-            seats.push_back(*seat);
-            __builtin_prefetch(*seat);
-        }
-    }
-
-    boost::container::static_vector<const Requester*, 2 * MOST> requesters;
-    for (const QueuePairBase* base : answered)
-    {
-        if (typeid(*base) == typeid(QueuePair) && static_cast<const QueuePair*>(base)->m_requester)
-        {
-            requesters.push_back(static_cast<const QueuePair*>(base)->m_requester.get());
-            fetch(requesters.back(),
-                  reinterpret_cast<const char*>(requesters.back()) + sizeof(Requester));
-        }
-    }
-    for (const Arbiter::Seat* seat : seats)
-    {
-        fetch(&seat->m_sender, reinterpret_cast<const char*>(&seat->m_sender) + sizeof(Requester));
-    }
-    for (const Arbiter::Seat* seat : seats)
-    {
-        if (const Sender& sender = seat->m_sender; typeid(sender) == typeid(Requester))
-        {
-            requesters.push_back(static_cast<const Requester*>(&sender));
-        }
-    }
-    for (const Requester* requester : requesters)
-    {
-        const QueuePair& queuePair = requester->m_queuePair;
-        fetch(&queuePair, &queuePair.m_receives);
-        fetch(&queuePair.m_peer, &queuePair.m_resendHandler);
-        fetch(requester->m_control,
-              reinterpret_cast<const char*>(requester->m_control) + sizeof(Dcqcn));
-        __builtin_prefetch(requester->m_queue.m_entries.m_front);
-        __builtin_prefetch(static_cast<const char*>(requester->m_queue.m_entries.m_front) + 63);
-        requester->m_ackTimer.m_agenda->Prefetch(requester->m_ackTimer.m_slot);
-    }
 }
 
 /// @return Whether the port was busy in so many turns, and so was listed.

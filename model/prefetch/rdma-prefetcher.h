@@ -22,14 +22,14 @@ class ScheduledCollective;
  * Knows which members of ports, switches, NICs and ranks each frame touches, so that the engine can
  * fetch them ahead and those classes need know nothing of it. A list that is wrong costs only time.
  */
-class Prefetcher : public HotSource
+class Prefetcher : public HotSource, private Arbiter::Lookout
 {
   public:
     /// Gives a host or a switch one.
     static void Install(const Ptr<Node>& node);
 
     /// Use Install().
-    Prefetcher(const Switch* device, const NicCore* nic);
+    Prefetcher(const Switch* device, NicCore* nic);
 
     void List(HotMemory& hot, uint32_t turns) override;
     void Scout() override;
@@ -47,6 +47,17 @@ class Prefetcher : public HotSource
     bool ListPort(const Port& port, std::size_t place, HotMemory& hot, uint32_t turns);
     static void ListFlowControl(const FlowControl& control, HotMemory& hot);
     static void ListQueuePair(const QueuePairBase& base, HotMemory& hot);
+
+    // A NIC with many queue pairs fetches them as it goes: see rdma-queue-pair-prefetch.cc.
+    void OnSend(const Arbiter::Rotation& rotation) override;
+    void OnReceive(const Port& port) override;
+    void FetchNumber(const Port& port, uint32_t place) const;
+    void FetchQueuePair(const Port& port, uint32_t place) const;
+    const Requester* FindAnswered(const Port& port, uint32_t place) const;
+    void FetchRequester(const Port& port, uint32_t place) const;
+    void FetchForAnswer(const Port& port, uint32_t place) const;
+    static void FetchForSending(const Sender& sender);
+    static void FetchPartsOf(const Requester& requester);
 
     // What lies above the NIC is in rdma-rank-prefetch.cc.
     void ListRank(HotMemory& hot, uint32_t turns);
@@ -66,10 +77,9 @@ class Prefetcher : public HotSource
     static constexpr std::size_t FEW = 8;
 
     const Switch* m_switch;
-    const NicCore* m_nic;
+    NicCore* m_nic;
     std::vector<Seen> m_seen;
-    uint64_t m_sentAtTurn{0}; ///< By the NIC, when its last turn began.
-    int64_t m_seenWrites{0};  ///< By the rank, at the last listing.
+    int64_t m_seenWrites{0}; ///< By the rank, at the last listing.
 };
 
 } // namespace ns3::rdma
