@@ -48,7 +48,7 @@ class CauseTally
         Breakdown waits{};
     };
 
-    struct RankState
+    struct alignas(64) RankState
     {
         uint32_t computing{0};
         uint32_t endedTasks{0};

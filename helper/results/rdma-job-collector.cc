@@ -92,8 +92,8 @@ JobCollector::JobCollector(const ApplicationContainer& ranks)
             m_tally->ListHotMemory(number, hot);
         });
         rank->TraceConnectWithoutContext("TaskStart", onTask);
-        rank->TraceConnectWithoutContext("Match", onTask);
         rank->TraceConnectWithoutContext("TaskEnd", onTask);
+        rank->TraceConnectWithoutContext("Match", onTask);
         rank->TraceConnectWithoutContext("IterationEnd",
                                          MakeCallback(&JobCollector::OnIterationEnd, this));
         rank->TraceConnectWithoutContext("End", MakeCallback(&JobCollector::OnRankEnd, this));

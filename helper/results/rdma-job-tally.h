@@ -46,7 +46,7 @@ class JobTally
   private:
     using Intervals = std::vector<std::pair<Tick, Tick>>;
 
-    struct RankState
+    struct alignas(64) RankState
     {
         uint32_t computing{0}; ///< Tasks may overlap.
         Tick computingSince{0};

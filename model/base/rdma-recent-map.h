@@ -5,7 +5,9 @@
 #define RDMA_RECENT_MAP_H
 
 #include <algorithm>
+#include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -15,12 +17,24 @@ namespace ns3::rdma
 /**
  * @ingroup gpu-rdma
  * A map that holds its newest entry in place. That is mostly the next to go, and then costs no
- * allocation and no cache miss.
+ * allocation and no cache miss. The others take only a pointer's room in it.
  */
 template <typename Key, typename Value>
 class RecentMap
 {
   public:
+    RecentMap() = default;
+    RecentMap& operator=(const RecentMap&) = delete;
+
+    RecentMap(const RecentMap& other)
+        : m_newest(other.m_newest),
+          m_low(other.m_low),
+          m_high(other.m_high),
+          m_value(other.m_value),
+          m_older(other.HasOlder() ? std::make_unique<Older>(*other.m_older) : nullptr)
+    {
+    }
+
     /// Adds the key if it is new. @return Its value, until another key is added.
     Value& operator[](Key key)
     {
@@ -28,16 +42,19 @@ class RecentMap
         {
             return m_value;
         }
-        if (const auto older = key >= m_low && key <= m_high ? m_older.find(key) : m_older.end();
-            older != m_older.end())
+        if (key >= m_low && key <= m_high)
         {
-            return older->second;
+            if (const auto older = m_older->find(key); older != m_older->end())
+            {
+                return older->second;
+            }
         }
         if (m_newest)
         {
-            m_low = m_older.empty() ? *m_newest : std::min(m_low, *m_newest);
-            m_high = m_older.empty() ? *m_newest : std::max(m_high, *m_newest);
-            m_older.emplace(*m_newest, std::move(m_value));
+            m_low = std::min(m_low, *m_newest);
+            m_high = std::max(m_high, *m_newest);
+            m_older = m_older ? std::move(m_older) : std::make_unique<Older>();
+            m_older->emplace(*m_newest, std::move(m_value));
         }
         m_newest = key;
         return m_value = Value{};
@@ -46,30 +63,43 @@ class RecentMap
     /// Removes a key that it has.
     Value Take(Key key)
     {
-        if (m_newest != key)
+        if (m_newest == key)
         {
-            return std::move(m_older.extract(key).mapped());
+            m_newest.reset();
+            return std::move(m_value);
         }
-        m_newest.reset();
-        return std::move(m_value);
+        if (m_older->size() == 1)
+        {
+            m_low = std::numeric_limits<Key>::max();
+            m_high = 0;
+        }
+        return std::move(m_older->extract(key).mapped());
     }
 
     std::optional<Key> FindLeastKey() const
     {
-        if (m_older.empty())
+        if (!HasOlder())
         {
             return m_newest;
         }
-        const Key least = m_older.begin()->first;
+        const Key least = m_older->begin()->first;
         return std::min(least, m_newest.value_or(least));
     }
 
   private:
+    using Older = std::map<Key, Value>;
+
+    bool HasOlder() const
+    {
+        return m_low <= m_high;
+    }
+
     std::optional<Key> m_newest;
+    /// No older key lies outside these, which spares most searches.
+    Key m_low{std::numeric_limits<Key>::max()};
+    Key m_high{0};
     Value m_value{};
-    Key m_low{}; ///< No older key lies outside these, which spares most searches.
-    Key m_high{};
-    std::map<Key, Value> m_older;
+    std::unique_ptr<Older> m_older;
 };
 
 } // namespace ns3::rdma

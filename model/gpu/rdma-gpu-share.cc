@@ -52,18 +52,20 @@ TimeSlicer::Stretch(double ratio, const GpuShare* share)
         return;
     }
     Advance(GetNowTicks());
-    for (auto old = std::exchange(m_work, {}); !old.empty();)
+    // Work that comes to end at one instant keeps its order.
+    std::sort(m_work.rbegin(), m_work.rend());
+    for (Work& work : m_work)
     {
-        auto entry = old.extract(old.begin());
-        if (Work& work = entry.mapped(); share == nullptr || (work.share == share && work.yields))
+        work.number = m_numbers++;
+        if (share == nullptr || (work.share == share && work.yields))
         {
-            const Tick left = std::max<Tick>(0, entry.key() - m_served);
+            const Tick left = std::max<Tick>(0, work.end - m_served);
             const Tick change = Lengthen(left, ratio) - left;
-            entry.key() += change;
+            work.end += change;
             work.healthyEnd += share != nullptr ? Lengthen(change, 1 / m_slowdown) : 0;
         }
-        m_work.insert(std::move(entry));
     }
+    std::make_heap(m_work.begin(), m_work.end());
     SetTimer();
 }
 
@@ -83,7 +85,7 @@ TimeSlicer::SetTimer()
     }
     // The cap keeps many long tasks from overflowing the clock.
     constexpr Tick LONGEST = Tick{1} << 62;
-    const Tick left = std::min(m_work.begin()->first - m_served, LONGEST / m_busyShares);
+    const Tick left = std::min(m_work.front().end - m_served, LONGEST / m_busyShares);
     m_timer.Set(m_updated + std::max<Tick>(0, left * m_busyShares - m_remainder));
 }
 
@@ -91,9 +93,11 @@ void
 TimeSlicer::EndDue(Tick now)
 {
     Advance(now);
-    while (!m_work.empty() && m_work.begin()->first <= m_served)
+    while (!m_work.empty() && m_work.front().end <= m_served)
     {
-        const Work work = m_work.extract(m_work.begin()).mapped();
+        std::pop_heap(m_work.begin(), m_work.end());
+        const Work work = m_work.back();
+        m_work.pop_back();
         if (--work.share->m_tasks == 0)
         {
             work.share->SetBusy(false);
@@ -136,8 +140,14 @@ GpuShare::Start(uint32_t task, Tick duration, bool yields)
     {
         SetBusy(true);
     }
-    m_slicer->m_work.emplace(m_slicer->m_served + Lengthen(healthy, m_slicer->m_slowdown),
-                             TimeSlicer::Work{this, task, yields, m_slicer->m_updated + healthy});
+    auto& work = m_slicer->m_work;
+    work.push_back({m_slicer->m_served + Lengthen(healthy, m_slicer->m_slowdown),
+                    m_slicer->m_numbers++,
+                    this,
+                    task,
+                    yields,
+                    m_slicer->m_updated + healthy});
+    std::push_heap(work.begin(), work.end());
     m_slicer->SetTimer();
 }
 
@@ -154,14 +164,16 @@ GpuShare::SetHindrance(double factor)
 void
 GpuShare::Forget()
 {
-    for (auto work = m_slicer->m_work.begin(); m_tasks > 0;)
+    if (std::exchange(m_tasks, 0) > 0)
     {
-        const bool isOwn = work->second.share == this;
-        work = isOwn ? m_slicer->m_work.erase(work) : std::next(work);
-        if (isOwn && --m_tasks == 0)
-        {
-            SetBusy(false);
-        }
+        auto& work = m_slicer->m_work;
+        work.erase(
+            std::remove_if(work.begin(),
+                           work.end(),
+                           [this](const TimeSlicer::Work& one) { return one.share == this; }),
+            work.end());
+        std::make_heap(work.begin(), work.end());
+        SetBusy(false);
     }
 }
 

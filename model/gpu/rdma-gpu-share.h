@@ -7,9 +7,10 @@
 #include "ns3/node.h"
 #include "ns3/rdma-node-timer.h"
 
+#include <boost/container/small_vector.hpp>
 #include <functional>
-#include <map>
 #include <memory>
+#include <tuple>
 
 namespace ns3::rdma
 {
@@ -34,10 +35,17 @@ class TimeSlicer
 
     struct Work
     {
+        Tick end; ///< As a value of m_served.
+        uint64_t number;
         GpuShare* share;
         uint32_t task;
         bool yields;
         Tick healthyEnd; ///< On a healthy GPU of its own.
+
+        bool operator<(const Work& other) const
+        {
+            return std::tie(end, number) > std::tie(other.end, other.number);
+        }
     };
 
     void Advance(Tick now);
@@ -51,7 +59,8 @@ class TimeSlicer
     Tick m_remainder{0}; ///< Time that is too short to deal out yet.
     uint32_t m_busyShares{0};
     double m_slowdown{1};
-    std::multimap<Tick, Work> m_work; ///< By the value of m_served at which it ends.
+    uint64_t m_numbers{0};
+    boost::container::small_vector<Work, 1> m_work; ///< A heap.
     NodeTimer m_timer;
 };
 

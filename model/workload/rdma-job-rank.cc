@@ -202,8 +202,7 @@ JobRank::Prefetch()
     lists->onLeave.Tidy();
 
     HotMemory& hot = lists->onWakeUp = lists->onLeave;
-    hot.AddRange(&m_plan, &m_matcher);
-    hot.AddRange(&m_hasPhases, &m_matchTrace);
+    hot.AddRange(&m_plan, &m_streams);
     hot.AddSink(m_taskStartTrace);
     hot.AddSink(m_taskEndTrace);
     hot.AddItems(m_nics);

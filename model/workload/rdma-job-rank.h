@@ -151,35 +151,35 @@ class JobRank : public Workload
     void End(WorkStatus status, const std::string& cause);
     std::string DescribeActivity() const;
 
+    // What every task touches comes first, to share cache lines.
     std::shared_ptr<const JobPlan> m_plan;
-    uint32_t m_rank{0};
     const TaskGraph* m_graph{nullptr};
     std::vector<std::unique_ptr<RankNic>> m_nics;
     std::shared_ptr<JobReplay> m_replay;
     const Gpu* m_device{nullptr};
     std::unique_ptr<GpuShare> m_gpu;
+    uint32_t m_rank{0};
     uint32_t m_wakeUps{0};
-    MessageMatcher m_matcher;
-    bool m_hasPhases{false}; ///< Something in the network looks at jobs.
-    bool m_hasKernels{false};
-    int m_openCollectives{0}; ///< Counted only if it has those.
-    Ptr<UniformRandomVariable> m_jitter{CreateObject<UniformRandomVariable>()};
-    double m_totalBytes{0};
-
-    bool m_started{false};
-    std::optional<WorkStatus> m_status; ///< Set when the rank ends.
     uint32_t m_iteration{0};
     uint32_t m_tasksLeft{0};
+    int m_openCollectives{0}; ///< Counted only if it has kernels.
+    bool m_hasKernels{false};
+    bool m_hasPhases{false}; ///< Something in the network looks at jobs.
+    bool m_started{false};
     Tick m_lastEnd{0};
-    RecentMap<uint32_t, uint32_t> m_metDependencies;    ///< Of tasks that have over two.
-    RecentMap<uint32_t, uint64_t> m_halfMet;            ///< A bit for each of 64 tasks.
-    std::map<uint32_t, std::queue<uint32_t>> m_streams; ///< The running task, and those that wait.
-    RecentMap<uint32_t, TaskRecord> m_running;          ///< By task.
-    RecentMap<uint64_t, uint32_t> m_entered; ///< The task of each tag that the rank is in.
+    RecentMap<uint32_t, uint32_t> m_metDependencies; ///< Of tasks that have over two.
+    RecentMap<uint32_t, uint64_t> m_halfMet;         ///< A bit for each of 64 tasks.
+    RecentMap<uint32_t, TaskRecord> m_running;       ///< By task.
+    RecentMap<uint64_t, uint32_t> m_entered;         ///< The task of each tag that the rank is in.
     std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> m_appointments;
-
     TracedCallback<const TaskRecord&> m_taskStartTrace;
     TracedCallback<const TaskRecord&> m_taskEndTrace;
+
+    std::map<uint32_t, std::queue<uint32_t>> m_streams; ///< The running task, and those that wait.
+    MessageMatcher m_matcher;
+    Ptr<UniformRandomVariable> m_jitter{CreateObject<UniformRandomVariable>()};
+    double m_totalBytes{0};
+    std::optional<WorkStatus> m_status; ///< Set when the rank ends.
     TracedCallback<const TaskRecord&> m_matchTrace;
     TracedCallback<const Transfer&> m_transferTrace;
     TracedCallback<const MessageRecord&> m_messageTrace;

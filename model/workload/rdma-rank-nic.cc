@@ -15,9 +15,9 @@ RankNic::RankNic(const JobPlan& plan, const Site& site, Handlers handlers)
     : m_plan(plan),
       m_rank(site.rank),
       m_nic(site.nic),
+      m_replay(site.replay),
       m_host(site.host),
-      m_handlers(std::move(handlers)),
-      m_replay(site.replay)
+      m_handlers(std::move(handlers))
 {
     MessagingOptions options = plan.GetSettings().messaging;
     if (plan.GetNicCount() > 1 && !plan.GetSettings().hasHostPerNic)
@@ -245,8 +245,7 @@ RankNic::GetMessenger() const
 void
 RankNic::ListHotMemory(HotMemory& hot) const
 {
-    hot.Add(m_rank);
-    hot.AddRange(&m_replay, &m_toRank);
+    hot.AddRange(this, &m_toRank);
 }
 
 bool

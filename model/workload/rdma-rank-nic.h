@@ -120,12 +120,12 @@ class RankNic
     const JobPlan& m_plan;
     uint32_t m_rank;
     uint32_t m_nic;
-    Ptr<Node> m_host;
-    Handlers m_handlers;
-    Ptr<Messenger> m_messenger;
     std::shared_ptr<JobReplay> m_replay;
     std::unique_ptr<Handover> m_toNic; ///< Null if it is the rank's own host, as is the next.
     std::unique_ptr<Handover> m_toRank;
+    Ptr<Node> m_host;
+    Handlers m_handlers;
+    Ptr<Messenger> m_messenger;
     std::optional<PhasePlanner> m_phases; ///< Empty if nothing in the network looks at jobs.
     std::map<uint32_t, PeerOrder> m_peers;
     std::map<uint64_t, Ptr<Collective>> m_collectives; ///< By tag. They may outlast their task.

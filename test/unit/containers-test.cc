@@ -141,7 +141,7 @@ TEST(RecentMap, AgreesWithAMap)
         {
             ASSERT_EQ(++recent[key], ++plain[key]);
         }
-        ASSERT_EQ(recent.FindLeastKey(),
+        ASSERT_EQ(RecentMap(recent).FindLeastKey(),
                   plain.empty() ? std::nullopt : std::optional(plain.begin()->first));
     }
 }
