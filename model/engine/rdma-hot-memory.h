@@ -111,11 +111,9 @@ class HotMemory
         m_lines.erase(std::unique(m_lines.begin(), m_lines.end()), m_lines.end());
     }
 
-    /// Three turns ahead.
-    void PrefetchSelf() const
+    const std::vector<const void*>& GetLines() const
     {
-        PrefetchLine(&m_lines);
-        PrefetchLine(&m_cursors);
+        return m_lines;
     }
 
     /// Two turns ahead.

@@ -7,6 +7,8 @@
 #include "ns3/rdma-group.h"
 #include "ns3/rdma-hot-memory.h"
 
+#include <array>
+
 namespace ns3::rdma
 {
 
@@ -18,18 +20,18 @@ namespace ns3::rdma
 class HotRanks
 {
   public:
-    struct alignas(64) Lists
-    {
-        HotMemory onLeave; ///< When it is told that its call is over.
-        HotMemory onWakeUp;
-    };
-
     explicit HotRanks(uint32_t ranks);
 
     void Place(uint32_t rank, uint32_t node);
 
-    /// @return A rank's lists, begun anew; null in a job that fits the cache.
-    Lists* Relist(uint32_t rank);
+    /// @return False for a job that fits the cache.
+    bool IsUsed() const
+    {
+        return !m_lists.empty();
+    }
+
+    /// @param onLeave For when the rank is told that its call is over.
+    void Relist(uint32_t rank, const HotMemory& onLeave, const HotMemory& onWakeUp);
 
     /// Fetches for the ranks whose nodes have the next events.
     void PrefetchComing() const;
@@ -40,7 +42,7 @@ class HotRanks
     {
         for (std::size_t i = 0; i < places.size(); ++i)
         {
-            if (i % BATCH == 0 && !m_lists.empty())
+            if (i % BATCH == 0 && IsUsed())
             {
                 PrefetchLeavers(group, &places[i], std::min(BATCH, places.size() - i));
             }
@@ -50,8 +52,21 @@ class HotRanks
 
   private:
     static constexpr std::size_t BATCH = 16;
+    static constexpr std::ptrdiff_t LINE = 64;
 
-    const HotMemory& Find(uint32_t node) const;
+    /// The lists must be fetched too, so they are kept short: as distances in lines from m_lists,
+    /// up to the first zero.
+    struct alignas(64) Lists
+    {
+        std::array<int32_t, 32> onLeave{};
+        std::array<int32_t, 48> onWakeUp{};
+    };
+
+    template <std::size_t SIZE>
+    void Pack(const HotMemory& hot, std::array<int32_t, SIZE>& list) const;
+    template <std::size_t SIZE>
+    void Fetch(const std::array<int32_t, SIZE>& list) const;
+    const Lists& Find(uint32_t node) const;
     void PrefetchLeavers(const Group& group, const uint32_t* places, std::size_t count) const;
 
     std::vector<Lists> m_lists;

@@ -102,22 +102,17 @@ JobReplay::Disconnect(uint32_t rank)
     }
 }
 
-HotRanks::Lists*
-JobReplay::RelistHotMemory(uint32_t rank)
+HotRanks&
+JobReplay::GetHotRanks()
 {
-    HotRanks::Lists* lists = m_hot.Relist(rank);
-    if (lists != nullptr)
-    {
-        lists->onLeave.Add(m_members[rank]);
-        lists->onLeave.AddFront(m_members[rank].calls);
-    }
-    return lists;
+    return m_hot;
 }
 
 void
-JobReplay::PrefetchComing() const
+JobReplay::ListHotMemory(uint32_t rank, HotMemory& hot) const
 {
-    m_hot.PrefetchComing();
+    hot.Add(m_members[rank]);
+    hot.AddFront(m_members[rank].calls);
 }
 
 bool

@@ -54,11 +54,10 @@ class JobReplay
     /// @return About what a rank has sent as fluids.
     double GetSentBytes(uint32_t rank) const;
 
-    /// @return The lists of what a rank touches, begun anew; or null.
-    HotRanks::Lists* RelistHotMemory(uint32_t rank);
+    HotRanks& GetHotRanks();
 
-    /// Call it as a rank wakes up.
-    void PrefetchComing() const;
+    /// Lists what a rank touches here when it enters or leaves a call.
+    void ListHotMemory(uint32_t rank, HotMemory& hot) const;
 
   private:
     friend class ReplayedCall;

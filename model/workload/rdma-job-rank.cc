@@ -185,23 +185,25 @@ JobRank::SetSinkMemory(std::function<void(HotMemory&)> list)
 void
 JobRank::Prefetch()
 {
-    m_replay->PrefetchComing();
+    HotRanks& ranks = m_replay->GetHotRanks();
+    ranks.PrefetchComing();
     // Its containers soon stop growing, so it lists them ever more rarely.
     ++m_wakeUps;
-    auto* lists = (m_wakeUps & (m_wakeUps - 1)) == 0 ? m_replay->RelistHotMemory(m_rank) : nullptr;
-    if (lists == nullptr)
+    if ((m_wakeUps & (m_wakeUps - 1)) != 0 || !ranks.IsUsed())
     {
         return;
     }
-    ListTimer(lists->onLeave);
-    lists->onLeave.AddRange(&m_running, &m_taskStartTrace);
+    HotMemory onLeave;
+    m_replay->ListHotMemory(m_rank, onLeave);
+    ListTimer(onLeave);
+    onLeave.AddRange(&m_running, &m_taskStartTrace);
     if (!m_appointments.empty())
     {
-        lists->onLeave.Add(m_appointments.top());
+        onLeave.Add(m_appointments.top());
     }
-    lists->onLeave.Tidy();
+    onLeave.Tidy();
 
-    HotMemory& hot = lists->onWakeUp = lists->onLeave;
+    HotMemory hot = onLeave;
     hot.AddRange(&m_plan, &m_streams);
     hot.AddSink(m_taskStartTrace);
     hot.AddSink(m_taskEndTrace);
@@ -215,6 +217,7 @@ JobRank::Prefetch()
         m_listSinkMemory(hot);
     }
     hot.Tidy();
+    ranks.Relist(m_rank, onLeave, hot);
 }
 
 // Every task ends here, even one that takes no time, so long chains of them need no deep stack.
