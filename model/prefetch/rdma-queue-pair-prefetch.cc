@@ -25,6 +25,14 @@ constexpr uint32_t LAST_LEAD = 1;
 constexpr std::size_t BASE_BYTES = 128;
 constexpr std::size_t RELIABLE_BYTES = 224;
 
+/// @return Where the members of an object's subclass begin.
+template <typename Base>
+const char*
+FindDerivedPart(const Base* object)
+{
+    return reinterpret_cast<const char*>(object) + sizeof(Base);
+}
+
 } // namespace
 
 /// @param place Among the frames on their way to the port, as in the next two.
@@ -45,7 +53,7 @@ Prefetcher::FetchQueuePair(const Port& port, uint32_t place) const
                                         : nullptr)
     {
         PrefetchBytes<BASE_BYTES>(base);
-        PrefetchBytes<RELIABLE_BYTES>(base + 1);
+        PrefetchBytes<RELIABLE_BYTES>(FindDerivedPart(base));
     }
 }
 
@@ -105,7 +113,7 @@ Prefetcher::FetchPartsOf(const Requester& requester)
     constexpr std::size_t CONTROL_BYTES = 96;
     constexpr std::size_t ALGORITHM_BYTES = 168;
     PrefetchBytes<CONTROL_BYTES>(requester.m_control);
-    PrefetchBytes<ALGORITHM_BYTES>(requester.m_control + 1);
+    PrefetchBytes<ALGORITHM_BYTES>(FindDerivedPart(requester.m_control));
     if (!requester.m_queue.m_entries.IsEmpty())
     {
         PrefetchObject(requester.m_queue.m_entries.GetFront());
