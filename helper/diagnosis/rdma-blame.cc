@@ -11,6 +11,7 @@
 #include "ns3/rdma-link.h"
 #include "ns3/rdma-messenger.h"
 #include "ns3/rdma-nic.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-port.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-scheduled-collective.h"
@@ -28,18 +29,18 @@ namespace ns3::rdma
 namespace
 {
 
-/// @return The least rate that a port's link had between two times.
+/// @return The least rate that a link had between two times.
 double
-GetLeastBytesPerTick(const Port& port, Tick first, Tick last)
+GetLeastBytesPerTick(const Link& link, Tick first, Tick last)
 {
     uint64_t least = UINT64_MAX;
     Tick from = 0;
-    for (const PastRate& past : port.GetPastRates())
+    for (const PastRate& past : link.GetPastRates())
     {
         least = from <= last && past.until > first ? std::min(least, past.bitsPerSecond) : least;
         from = past.until;
     }
-    least = from <= last ? std::min(least, port.GetBitRate()) : least;
+    least = from <= last ? std::min(least, link.GetBitRate()) : least;
     return static_cast<double>(least) / 8 / static_cast<double>(GetTicksPerSecond());
 }
 
@@ -49,8 +50,9 @@ WasInTheWay(const Port& port)
 {
     const PortCounters& counters = port.GetCounters();
     const auto* device = dynamic_cast<const Switch*>(port.GetOwner());
-    return !port.GetPastRates().empty() || port.GetBitRate() != port.GetBuiltRate() ||
-           port.GetLink()->HasBeenFaulty() || counters.lostFrames + counters.discardedFrames > 0 ||
+    const Link& link = port.GetEnd().GetLink();
+    return !link.GetPastRates().empty() || link.GetBitRate() != link.GetBuiltRate() ||
+           link.HasBeenFaulty() || counters.lostFrames + counters.discardedFrames > 0 ||
            port.HasBeenBlocked() ||
            (device != nullptr &&
             (counters.peakQueueBytes > uint64_t{2} * port.GetLargestFrame() ||
@@ -77,6 +79,13 @@ HadFreeWay(const ApplicationContainer& ranks)
     return Processes::Sum(isFree ? 0 : 1) == 0;
 }
 
+/// @return Those of a port that this process runs, and else zeros.
+PortCounters
+GetOwnCounters(const LinkEnd& end)
+{
+    return end.GetPort() != nullptr ? end.GetPort()->GetCounters() : PortCounters{};
+}
+
 /// Judges the calls that go through one NIC of each rank.
 class LinkJudge
 {
@@ -93,7 +102,7 @@ class LinkJudge
     }
 
     /// @return A link and its cost, if the calls were late.
-    std::optional<std::pair<const Port*, Tick>> Judge(const CriticalPath::Item& calls)
+    std::optional<std::pair<const LinkEnd*, Tick>> Judge(const CriticalPath::Item& calls)
     {
         const JobPlan::CallForm& form = m_plan.GetForms()[calls.subject];
         const Group& group = m_plan.GetGroup(form);
@@ -121,27 +130,27 @@ class LinkJudge
         {
             return std::nullopt;
         }
-        const Port* port = FindOverloaded(*ideal.footprint, calls, healthy + excess / 2);
-        port = port != nullptr ? port : FindLossy(*ideal.footprint, group);
-        return std::pair{port != nullptr ? port : FindBusiest(*ideal.footprint),
+        const LinkEnd* end = FindOverloaded(*ideal.footprint, calls, healthy + excess / 2);
+        end = end != nullptr ? end : FindLossy(*ideal.footprint, group);
+        return std::pair{end != nullptr ? end : FindBusiest(*ideal.footprint),
                          std::llround(excess * static_cast<double>(calls.count))};
     }
 
   private:
     /// @return The link that needs longest for the call's own bytes, if that is over a time.
-    const Port* FindOverloaded(const Footprint& footprint,
-                               const CriticalPath::Item& calls,
-                               double most) const
+    const LinkEnd* FindOverloaded(const Footprint& footprint,
+                                  const CriticalPath::Item& calls,
+                                  double most) const
     {
-        const Port* worst = nullptr;
+        const LinkEnd* worst = nullptr;
         for (const Footprint::Mark& mark : footprint.marks)
         {
-            const Port& port = m_fabric.GetPort(mark.link);
+            const LinkEnd& end = m_fabric.GetEnd(mark.link);
             if (const double ticks =
-                    mark.bytes / GetLeastBytesPerTick(port, calls.first, calls.last);
+                    mark.bytes / GetLeastBytesPerTick(end.GetLink(), calls.first, calls.last);
                 ticks > most)
             {
-                worst = &port;
+                worst = &end;
                 most = ticks;
             }
         }
@@ -149,24 +158,24 @@ class LinkJudge
     }
 
     /// @return The port with the highest score above zero, summed over all processes.
-    static const Port* FindHighest(const std::vector<const Port*>& ports,
-                                   const std::function<double(const Port&)>& getScore)
+    static const LinkEnd* FindHighest(const std::vector<const LinkEnd*>& ends,
+                                      const std::function<double(const LinkEnd&)>& getScore)
     {
-        std::vector<double> scores(ports.size());
-        std::transform(ports.begin(), ports.end(), scores.begin(), [&](const Port* port) {
-            return getScore(*port);
+        std::vector<double> scores(ends.size());
+        std::transform(ends.begin(), ends.end(), scores.begin(), [&](const LinkEnd* end) {
+            return getScore(*end);
         });
         scores = Processes::Gather(std::move(scores));
-        for (std::size_t i = ports.size(); i < scores.size(); ++i)
+        for (std::size_t i = ends.size(); i < scores.size(); ++i)
         {
-            scores[i % ports.size()] += std::exchange(scores[i], 0);
+            scores[i % ends.size()] += std::exchange(scores[i], 0);
         }
         const auto highest = std::max_element(scores.begin(), scores.end());
-        return highest != scores.end() && *highest > 0 ? ports[highest - scores.begin()] : nullptr;
+        return highest != scores.end() && *highest > 0 ? ends[highest - scores.begin()] : nullptr;
     }
 
     /// Routes have left a link that is down, so all links of the nodes on the way are suspects.
-    const Port* FindLossy(const Footprint& footprint, const Group& group) const
+    const LinkEnd* FindLossy(const Footprint& footprint, const Group& group) const
     {
         uint64_t resent = 0;
         for (uint32_t place = 0; place < group.GetSize(); ++place)
@@ -181,43 +190,40 @@ class LinkJudge
         {
             return nullptr;
         }
-        std::set<const PortOwner*> seen;
-        std::vector<const Port*> ports;
+        std::set<const Outline*> seen;
+        std::vector<const LinkEnd*> ends;
         for (const Footprint::Mark& mark : footprint.marks)
         {
-            const Port& port = m_fabric.GetPort(mark.link);
-            ports.push_back(&port);
-            if (const auto* device = dynamic_cast<const Switch*>(port.GetOwner());
-                device != nullptr && seen.insert(device).second)
+            const LinkEnd& end = m_fabric.GetEnd(mark.link);
+            ends.push_back(&end);
+            if (const Outline& node = end.GetNode();
+                Switch::Like(node) != nullptr && seen.insert(&node).second)
             {
-                std::transform(device->GetPorts().begin(),
-                               device->GetPorts().end(),
-                               std::back_inserter(ports),
-                               [](const Ptr<Port>& other) { return PeekPointer(other); });
+                ends.insert(ends.end(), node.GetEnds().begin(), node.GetEnds().end());
             }
         }
-        return FindHighest(ports, [](const Port& port) {
+        return FindHighest(ends, [](const LinkEnd& end) {
             const auto count = [](const PortCounters& counters) {
                 return counters.lostFrames + counters.discardedFrames;
             };
-            return static_cast<double>(count(port.GetCounters()) +
-                                       count(port.GetPeer().GetCounters()));
+            return static_cast<double>(count(GetOwnCounters(end)) +
+                                       count(GetOwnCounters(end.GetPeer())));
         });
     }
 
     /// Other traffic was in the way. NVLink is the busiest by far, but seldom the cause.
-    const Port* FindBusiest(const Footprint& footprint) const
+    const LinkEnd* FindBusiest(const Footprint& footprint) const
     {
-        std::array<std::vector<const Port*>, 2> ports;
+        std::array<std::vector<const LinkEnd*>, 2> ends;
         for (const Footprint::Mark& mark : footprint.marks)
         {
-            ports[m_fabric.IsNvLink(mark.link) ? 1 : 0].push_back(&m_fabric.GetPort(mark.link));
+            ends[m_fabric.IsNvLink(mark.link) ? 1 : 0].push_back(&m_fabric.GetEnd(mark.link));
         }
-        return FindHighest(ports[ports[0].empty() ? 1 : 0], [this](const Port& port) {
+        return FindHighest(ends[ends[0].empty() ? 1 : 0], [this](const LinkEnd& end) {
             const double fluid =
-                m_coordinator ? m_coordinator->GetFabric().GetTraffic(port).bytes : 0;
-            return (1 + fluid + static_cast<double>(port.GetCounters().sentBytes)) /
-                   static_cast<double>(port.GetBitRate());
+                m_coordinator ? m_coordinator->GetFabric().GetTraffic(*end.GetPort()).bytes : 0;
+            return (1 + fluid + static_cast<double>(GetOwnCounters(end).sentBytes)) /
+                   static_cast<double>(end.GetLink().GetBitRate());
         });
     }
 
@@ -260,8 +266,8 @@ AssignBlame(std::vector<CriticalPath::Item> path, const ApplicationContainer& ra
                          ? judges.try_emplace(item.nic, ranks, item.nic).first->second.Judge(item)
                          : std::nullopt)
         {
-            const uint32_t node = verdict->first->GetNode()->GetId();
-            const uint32_t peer = verdict->first->GetPeer().GetNode()->GetId();
+            const uint32_t node = verdict->first->GetNode().GetId();
+            const uint32_t peer = verdict->first->GetPeer().GetNode().GetId();
             costs[{std::min(node, peer), std::max(node, peer)}] += verdict->second;
         }
     }

@@ -4,6 +4,7 @@
 #include "rdma-hpcc-output.h"
 
 #include "ns3/rdma-murmur-ecmp.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-path-walk.h"
 #include "ns3/rdma-pfc.h"
 #include "ns3/rdma-processes.h"
@@ -20,7 +21,7 @@ int64_t
 HpccOutput::GetIdealNanoseconds(uint32_t source, uint32_t destination, uint64_t bytes) const
 {
     const Ptr<Nic> nic = m_fabric.GetNic(source);
-    const uint32_t node = m_fabric.GetNic(destination)->GetNode()->GetId();
+    const uint32_t node = m_fabric.GetHost(destination)->GetId();
     const std::vector<Ptr<Port>>& ports =
         nic->ReachesByNvLink(node) ? nic->GetNvLinkPorts() : nic->GetPorts();
     if (!ports.empty())
@@ -36,11 +37,12 @@ HpccOutput::HpccOutput(const Fabric& fabric, const std::vector<Flow>& flows, boo
     : m_fabric(fabric),
       m_writesNodes(writesNodes)
 {
-    for (const Flow& flow : flows)
-    {
-        m_idealNanoseconds.push_back(
-            GetIdealNanoseconds(flow.source, flow.destination, flow.bytes));
-    }
+    m_idealNanoseconds = Outline::AskEach(
+        flows.size(),
+        [&](std::size_t i) { return &Outline::Of(fabric.GetHost(flows[i].source)); },
+        [&](std::size_t i) {
+            return GetIdealNanoseconds(flows[i].source, flows[i].destination, flows[i].bytes);
+        });
     for (const Ptr<Port>& port : fabric.GetPorts())
     {
         if (dynamic_cast<const Pfc*>(&port->GetFlowControl()) == nullptr)
@@ -124,8 +126,19 @@ HpccOutput::Finish(const std::vector<MessageResult>& messages)
                                   sent.bytes,
                                   sent.start,
                                   sent.end,
-                                  GetIdealNanoseconds(sent.source, sent.destination, sent.bytes)});
+                                  0});
         }
+    }
+    const std::vector<int64_t> ideals = Outline::AskEach(
+        m_messages.size(),
+        [&](std::size_t i) { return &Outline::Of(m_fabric.GetHost(m_messages[i].source)); },
+        [&](std::size_t i) {
+            const Line& line = m_messages[i];
+            return GetIdealNanoseconds(line.source, line.destination, line.bytes);
+        });
+    for (std::size_t i = 0; i < ideals.size(); ++i)
+    {
+        m_messages[i].idealNanoseconds = ideals[i];
     }
     m_pauses = Processes::Gather(std::move(m_pauses));
     std::stable_sort(m_pauses.begin(),

@@ -53,7 +53,7 @@ CapturePcap(const Ptr<Node>& node, const std::string& path)
     {
         throw SetupError(path, ": cannot be written");
     }
-    const std::vector<Ptr<Port>>& ports = GetPortsOf(node);
+    const std::vector<Ptr<Port>> ports = GetPortsOf(node);
     const WireFormat format = ports.empty() ? ROCE_V2 : ports.front()->GetWire();
     file->Init(format.isInfiniBand ? LINK_TYPE_ERF : uint32_t{PcapHelper::DLT_EN10MB});
     const Callback<void, const Frame&> write([file, format](const Frame& frame) {

@@ -32,12 +32,18 @@ struct FaultHit
     }
 };
 
+struct HitFlow
+{
+    uint32_t fault;
+    uint32_t flow;
+};
+
 /// An IP packet does not say whose it is, so it counts for each stream that its hosts then had.
 void
 AddHitFlows(const FlowSource& source,
             const std::vector<FlowResult>& flows,
             const std::vector<FaultHit>& hits,
-            std::vector<std::set<uint32_t>>& flowsOfFault)
+            std::vector<HitFlow>& hitFlows)
 {
     const TypeId verbs = VerbsTransport::GetTypeId();
     for (const FlowSource::Order& order : source.GetOrders())
@@ -53,11 +59,15 @@ AddHitFlows(const FlowSource& source,
             last.time = result.completionTime ? first.time + result.completionTime->GetTimeStep()
                                               : NEVER - 1;
         }
+        std::set<uint32_t> faults;
         for (auto hit = std::lower_bound(hits.begin(), hits.end(), first);
              hit != hits.end() && !(last < *hit);
              ++hit)
         {
-            flowsOfFault[hit->fault].insert(order.flow);
+            if (faults.insert(hit->fault).second)
+            {
+                hitFlows.push_back({hit->fault, order.flow});
+            }
         }
     }
 }
@@ -101,20 +111,22 @@ FaultCollector::FaultCollector(const Fabric& fabric,
     : m_faults(faults),
       m_applications(std::move(applications))
 {
-    std::map<const Port*, Watch*> watches;
+    std::map<const LinkEnd*, Watch*> watches;
     for (uint32_t number = 0; number < faults.size(); ++number)
     {
         const Fault& fault = faults[number];
         for (const Ptr<Link>& link : FindLinks(fabric, fault))
         {
-            for (const std::size_t side : {0, 1})
+            for (const LinkEnd& end : link->GetEnds())
             {
-                const Ptr<Port> port = DynamicCast<Port>(link->GetDevice(side));
-                Watch*& watch = watches[PeekPointer(port)];
+                Watch*& watch = watches[&end];
                 if (watch == nullptr)
                 {
-                    watch = &m_watches.emplace_back(Watch{port->GetBitRate(), {}, {}, {}});
-                    Listen(*port, *watch);
+                    watch = &m_watches.emplace_back(Watch{link->GetBitRate(), {}, {}, {}});
+                    if (end.GetPort() != nullptr)
+                    {
+                        Listen(*end.GetPort(), *watch);
+                    }
                 }
                 for (const auto& [sets, history] : {std::pair{fault.up.has_value(), &watch->state},
                                                     {fault.rate.has_value(), &watch->rate},
@@ -135,7 +147,7 @@ FaultCollector::FaultCollector(const Fabric& fabric,
             "Cross",
             Callback<void, const Port&, const Frame&>(
                 [watches](const Port& port, const Frame& frame) {
-                    if (const auto watch = watches.find(&port);
+                    if (const auto watch = watches.find(&port.GetEnd());
                         watch != watches.end() && port.GetBitRate() < watch->second->fullRate)
                     {
                         Charge(watch->second->rate, frame, false);
@@ -235,17 +247,20 @@ FaultCollector::GetResults(const std::vector<FlowResult>& flows, const Time& end
     hits = Processes::Gather(std::move(hits));
     std::sort(hits.begin(), hits.end());
 
-    std::vector<std::set<uint32_t>> flowsOfFault(results.size());
+    std::vector<HitFlow> hitFlows;
     for (uint32_t i = 0; !hits.empty() && i < m_applications.GetN(); ++i)
     {
-        if (const Ptr<FlowSource> source = DynamicCast<FlowSource>(m_applications.Get(i)))
+        if (const Ptr<FlowSource> source = DynamicCast<FlowSource>(m_applications.Get(i));
+            source && Processes::Runs(source->GetNode()))
         {
-            AddHitFlows(*source, flows, hits, flowsOfFault);
+            AddHitFlows(*source, flows, hits, hitFlows);
         }
     }
-    for (std::size_t i = 0; i < results.size(); ++i)
+    Processes::ForEach(hitFlows,
+                       [&](HitFlow hit) { results[hit.fault].flows.push_back(hit.flow); });
+    for (FaultResult& result : results)
     {
-        results[i].flows.assign(flowsOfFault[i].begin(), flowsOfFault[i].end());
+        std::sort(result.flows.begin(), result.flows.end());
     }
     return results;
 }

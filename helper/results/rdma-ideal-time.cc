@@ -4,7 +4,7 @@
 #include "rdma-ideal-time.h"
 
 #include "ns3/rdma-fabric-watch.h"
-#include "ns3/rdma-link.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-port-chooser.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-transport.h"
@@ -80,10 +80,10 @@ AddRoute(std::vector<Route>& routes, const Route& route)
 }
 
 uint64_t
-GetBestRate(const Port& port)
+GetBestRate(const Link& link)
 {
-    uint64_t best = port.GetBitRate();
-    for (const PastRate& past : port.GetPastRates())
+    uint64_t best = link.GetBitRate();
+    for (const PastRate& past : link.GetPastRates())
     {
         best = std::max(best, past.bitsPerSecond);
     }
@@ -91,32 +91,32 @@ GetBestRate(const Port& port)
 }
 
 void
-Extend(Route& route, const Port& port)
+Extend(Route& route, const Link& link)
 {
-    route.rates.push_back(GetBestRate(port));
-    route.delay += port.GetLink()->GetDelay().GetTimeStep();
-    route.lossy = route.lossy || port.GetLink()->HasBeenFaulty();
+    route.rates.push_back(GetBestRate(link));
+    route.delay += link.GetDelayTicks();
+    route.lossy = route.lossy || link.HasBeenFaulty();
 }
 
 /// Follows the routing tables from one port, one link further at each turn.
 std::vector<Route>
-FindRoutes(const Port& first, const Ptr<Node>& destination, bool allAlike)
+FindRoutes(const LinkEnd& first, const Outline& destination, bool allAlike)
 {
     struct Reached
     {
-        Ptr<Node> node;
+        const Outline* node;
         std::vector<Route> routes;
     };
 
     Route start;
-    Extend(start, first);
-    const Ptr<Node> neighbour = first.GetPeer().GetNode();
-    std::map<uint32_t, Reached> layer{{neighbour->GetId(), {neighbour, {start}}}};
+    Extend(start, first.GetLink());
+    const Outline& neighbour = first.GetPeer().GetNode();
+    std::map<uint32_t, Reached> layer{{neighbour.GetId(), {&neighbour, {start}}}};
     std::vector<Route> routes;
-    std::set<const Port*> lastLinks;
+    std::set<const Link*> lastLinks;
     while (!layer.empty())
     {
-        if (const auto arrived = layer.extract(destination->GetId()))
+        if (const auto arrived = layer.extract(destination.GetId()))
         {
             routes.insert(routes.end(),
                           arrived.mapped().routes.begin(),
@@ -125,22 +125,23 @@ FindRoutes(const Port& first, const Ptr<Node>& destination, bool allAlike)
         std::map<uint32_t, Reached> next;
         for (const auto& [id, reached] : layer)
         {
-            const Ptr<Switch> device = reached.node->GetObject<Switch>();
-            const bool splits = device->GetPrograms().Any(&NodeProgram::SplitsConnections);
-            PortSet ports = device->GetRoutes().Lookup(destination->GetId());
-            ports.size = allAlike ? std::min(1U, ports.size) : ports.size;
+            const Outline& node = *reached.node;
+            const bool splits =
+                Switch::Like(node)->GetPrograms().Any(&NodeProgram::SplitsConnections);
+            std::vector<uint32_t> ports = Switch::PeekRoutes(node, destination.GetId());
+            ports.resize(allAlike && !ports.empty() ? 1 : ports.size());
             for (const uint32_t index : ports)
             {
-                const Port& port = *device->GetPorts()[index];
-                Reached& further = next[port.GetPeer().GetNode()->GetId()];
-                further.node = port.GetPeer().GetNode();
-                if (further.node == destination)
+                const LinkEnd& end = *node.GetEnds()[index];
+                Reached& further = next[end.GetPeer().GetNode().GetId()];
+                further.node = &end.GetPeer().GetNode();
+                if (further.node == &destination)
                 {
-                    lastLinks.insert(&port);
+                    lastLinks.insert(&end.GetLink());
                 }
                 for (Route route : reached.routes)
                 {
-                    Extend(route, port);
+                    Extend(route, end.GetLink());
                     route.splits = route.splits || splits;
                     AddRoute(further.routes, route);
                 }
@@ -149,15 +150,14 @@ FindRoutes(const Port& first, const Ptr<Node>& destination, bool allAlike)
         layer = std::move(next);
     }
     uint64_t lastRates = 0;
-    for (const Port* port : lastLinks)
+    for (const Link* link : lastLinks)
     {
-        lastRates += GetBestRate(*port);
+        lastRates += GetBestRate(*link);
     }
     for (Route& route : routes)
     {
         // Of links that are all alike only one was followed, and any of the host's may be another.
-        route.lastRates =
-            allAlike ? lastRates * destination->GetObject<Nic>()->GetPorts().size() : lastRates;
+        route.lastRates = allAlike ? lastRates * destination.GetEnds().size() : lastRates;
     }
     return routes;
 }
@@ -314,21 +314,35 @@ GetNetworkTicks(const WirePlan& plan,
 }
 
 std::vector<Route>
-ListRoutes(const Fabric& fabric, const Nic& sender, const Ptr<Node>& receiver, bool byNvLink)
+ListRoutes(const Fabric& fabric,
+           const Outline& sender,
+           const Outline& receiver,
+           bool byNvLink,
+           const FabricInfo& info)
 {
-    const bool allAlike = !byNvLink && fabric.IsUniform() && sender.GetFabricInfo().shortestPaths;
-    const PortSet firstPorts = byNvLink ? sender.GetPortChooser().FindWay(receiver->GetId()).ports
-                                        : sender.GetRoutes().Lookup(receiver->GetId());
+    const bool allAlike = !byNvLink && fabric.IsUniform() && info.shortestPaths;
+    const Nic& nic = *sender.GetLike<Nic>();
+    std::vector<uint32_t> firstPorts;
+    if (sender.IsBuilt())
+    {
+        const PortSet ports = byNvLink ? nic.GetPortChooser().FindWay(receiver.GetId()).ports
+                                       : nic.GetRoutes().Lookup(receiver.GetId());
+        firstPorts.assign(ports.begin(), ports.end());
+    }
+    else
+    {
+        firstPorts = sender.FindRoutes(receiver.GetId());
+    }
     std::vector<Route> routes;
     for (const uint32_t index : firstPorts)
     {
-        const Port& first = *(byNvLink ? sender.GetNvLinkPorts() : sender.GetPorts())[index];
+        const LinkEnd& first = *(byNvLink ? sender.GetNvLinkEnds() : sender.GetEnds())[index];
         for (Route& route : FindRoutes(first, receiver, allAlike))
         {
             // The one that stands for all may be sound where others are not.
             route.lossy = route.lossy || (allAlike && fabric.GetWatch().HasHadFault());
             route.splits = route.splits ||
-                           (!byNvLink && sender.GetPrograms().Any(&NodeProgram::SplitsConnections));
+                           (!byNvLink && nic.GetPrograms().Any(&NodeProgram::SplitsConnections));
             AddRoute(routes, route);
         }
     }
@@ -339,45 +353,50 @@ ListRoutes(const Fabric& fabric, const Nic& sender, const Ptr<Node>& receiver, b
 using KnownRoutes = std::map<std::pair<uint32_t, bool>, std::vector<Route>>;
 
 std::vector<Route>
-RecallRoutes(const Fabric& fabric, const Nic& sender, const Ptr<Node>& receiver, KnownRoutes& known)
+RecallRoutes(const Fabric& fabric,
+             const Outline& sender,
+             const Outline& receiver,
+             const FabricInfo& info,
+             KnownRoutes& known)
 {
-    const FabricInfo& info = sender.GetFabricInfo();
+    const Nic& nic = *sender.GetLike<Nic>();
     const std::optional<uint32_t> links =
-        sender.GetRoutes().FindDistanceFromGateway(receiver->GetId());
+        sender.IsBuilt() ? nic.GetRoutes().FindDistanceFromGateway(receiver.GetId()) : std::nullopt;
     if (!links || !fabric.IsUniform() || !info.shortestPaths || info.multiPort ||
         fabric.GetWatch().HasHadFault())
     {
-        return ListRoutes(fabric, sender, receiver, false);
+        return ListRoutes(fabric, sender, receiver, false, info);
     }
     const auto [routes, isNew] =
-        known.try_emplace({*links, sender.GetPrograms().Any(&NodeProgram::SplitsConnections)});
-    return isNew ? routes->second = ListRoutes(fabric, sender, receiver, false) : routes->second;
+        known.try_emplace({*links, nic.GetPrograms().Any(&NodeProgram::SplitsConnections)});
+    return isNew ? routes->second = ListRoutes(fabric, sender, receiver, false, info)
+                 : routes->second;
 }
 
 Tick
 FindIdealTicks(const Fabric& fabric, const Flow& flow, KnownRoutes& known)
 {
-    const Ptr<Nic> sender = fabric.GetNic(flow.source);
-    const Ptr<Node> receiver = fabric.GetNic(flow.destination)->GetNode();
-    const Ptr<Transport> transport = Transport::Of(sender->GetNode(), flow.transport);
-    const bool byNvLink = transport->TakesNvLink(receiver->GetId());
-    const std::vector<Route> routes = byNvLink ? ListRoutes(fabric, *sender, receiver, true)
-                                               : RecallRoutes(fabric, *sender, receiver, known);
+    const Outline& sender = Outline::Of(fabric.GetHost(flow.source));
+    const Outline& receiver = Outline::Of(fabric.GetHost(flow.destination));
+    // The process of a READ may have built only its receiver, whose NIC then has the same settings.
+    const Ptr<Nic> nic = fabric.GetNic(sender.IsBuilt() ? flow.source : flow.destination);
+    const uint32_t peer = (sender.IsBuilt() ? receiver : sender).GetId();
+    const FabricInfo& info = nic->GetFabricInfo();
+    const Ptr<Transport> transport = Transport::Of(nic->GetNode(), flow.transport);
+    const bool byNvLink = transport->TakesNvLink(peer);
+    const std::vector<Route> routes = byNvLink
+                                          ? ListRoutes(fabric, sender, receiver, true, info)
+                                          : RecallRoutes(fabric, sender, receiver, info, known);
     // Shortest paths are the same in both directions.
     const std::vector<Route> back =
-        byNvLink || sender->GetFabricInfo().shortestPaths
-            ? routes
-            : ListRoutes(fabric, *fabric.GetNic(flow.destination), sender->GetNode(), false);
+        byNvLink || info.shortestPaths ? routes : ListRoutes(fabric, receiver, sender, false, info);
     if (routes.empty() || back.empty() || flow.source == flow.destination)
     {
         return NEVER;
     }
-    const WirePlan plan = transport->Plan(receiver->GetId(), flow.verb, flow.bytes);
+    const WirePlan plan = transport->Plan(peer, flow.verb, flow.bytes);
     const long double ticks =
-        GetNetworkTicks(plan,
-                        routes,
-                        back,
-                        byNvLink ? 0 : sender->GetPorts().front()->GetTimeStep()) +
+        GetNetworkTicks(plan, routes, back, byNvLink ? 0 : nic->GetPorts().front()->GetTimeStep()) +
         plan.hostTime.GetTimeStep();
     return std::llround(std::min<long double>(ticks, Days(MAX_RUN_DAYS).GetTimeStep() + 1));
 }
@@ -423,10 +442,12 @@ std::vector<std::optional<Time>>
 GetIdealTimes(const Fabric& fabric, const std::vector<Flow>& flows)
 {
     KnownRoutes known;
+    const std::vector<Tick> ticks = Outline::AskEach(
+        flows.size(),
+        [&](std::size_t i) { return &Outline::Of(fabric.GetHost(flows[i].source)); },
+        [&](std::size_t i) { return FindIdealTicks(fabric, flows[i], known); });
     std::vector<std::optional<Time>> times(flows.size());
-    std::transform(flows.begin(), flows.end(), times.begin(), [&](const Flow& flow) {
-        return ToIdealTime(flow, FindIdealTicks(fabric, flow, known));
-    });
+    std::transform(flows.begin(), flows.end(), ticks.begin(), times.begin(), ToIdealTime);
     return times;
 }
 

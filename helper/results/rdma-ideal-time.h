@@ -21,7 +21,8 @@ namespace ns3::rdma
  */
 std::optional<Time> GetIdealTime(const Fabric& fabric, const Flow& flow);
 
-/// @return The same for many flows, but sooner.
+/// @return The same for many flows, but sooner. If each process has built only its own nodes,
+/// all must call it.
 std::vector<std::optional<Time>> GetIdealTimes(const Fabric& fabric,
                                                const std::vector<Flow>& flows);
 

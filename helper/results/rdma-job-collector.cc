@@ -87,7 +87,9 @@ JobCollector::JobCollector(const ApplicationContainer& ranks)
         // IP traffic is in a class that nothing pauses.
         m_canBePaused = messaging.transport == VerbsTransport::GetTypeId();
         m_pauses.push_back(
-            std::make_unique<PauseClock>(*rank->GetNode()->GetObject<Nic>(), messaging.job));
+            Processes::Runs(rank->GetNode())
+                ? std::make_unique<PauseClock>(*rank->GetNode()->GetObject<Nic>(), messaging.job)
+                : nullptr);
         rank->SetSinkMemory([this, number = rank->GetRank()](HotMemory& hot) {
             m_tally->ListHotMemory(number, hot);
         });
@@ -209,10 +211,11 @@ JobCollector::GetResult() const
     job.model = m_model;
 
     std::vector<Tick> pausedTimes(m_pauses.size());
-    std::transform(m_pauses.begin(),
-                   m_pauses.end(),
-                   pausedTimes.begin(),
-                   std::mem_fn(&PauseClock::GetTotal));
+    std::transform(
+        m_pauses.begin(),
+        m_pauses.end(),
+        pausedTimes.begin(),
+        [](const std::unique_ptr<PauseClock>& clock) { return clock ? clock->GetTotal() : 0; });
     long double paused = 0;
     Processes::ForEach(pausedTimes, [&](Tick time) { paused += time; });
 

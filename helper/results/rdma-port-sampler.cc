@@ -5,6 +5,7 @@
 
 #include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/simulator.h"
 #include "ns3/string.h"
@@ -65,10 +66,11 @@ SumUp(Port& port, Tick start, Tick end)
     const auto lastRate = static_cast<double>(port.GetBitRate());
     double meanRate = lastRate;
     Tick from = start;
-    for (const PastRate& past : port.GetPastRates())
+    for (std::size_t i = 0; i < port.GetBytesAtPastRates().size(); ++i)
     {
+        const PastRate& past = port.GetLink()->GetPastRates()[i];
         const auto rate = static_cast<double>(past.bitsPerSecond);
-        const auto bytes = static_cast<double>(past.sentBytes);
+        const auto bytes = static_cast<double>(port.GetBytesAtPastRates()[i]);
         seconds += 8 * (bytes - std::exchange(bytesBefore, bytes)) / rate;
         const Tick until = std::clamp(past.until, start, end);
         meanRate += (rate - lastRate) * static_cast<double>(until - std::exchange(from, until)) /
@@ -139,15 +141,15 @@ PortSampler::Start(const Fabric& fabric, const Time& start)
     m_queues.emplace(fabric);
     m_start = std::max(start.GetTimeStep(), GetNowTicks());
     uint64_t ports = 0; // Of all processes, which must agree on the times.
-    for (uint32_t place = 0; place < fabric.GetPorts().size(); ++place)
+    for (uint32_t place = 0; place < fabric.GetEnds().size(); ++place)
     {
-        if (const Ptr<Node> node = fabric.GetPorts()[place]->GetNode();
-            m_nodes.empty() ? m_hottest > 0 : m_nodes.count(node->GetId()) > 0)
+        if (const Outline& node = fabric.GetEnds()[place]->GetNode();
+            m_nodes.empty() ? m_hottest > 0 : m_nodes.count(node.GetId()) > 0)
         {
             ++ports;
-            if (Processes::Runs(node))
+            if (node.GetProcess() == Processes::GetOwn() || Processes::GetCount() == 1)
             {
-                m_sampled.push_back(place);
+                m_sampled.push_back({place, fabric.GetEnds()[place]->GetPort()});
             }
         }
     }
@@ -204,14 +206,13 @@ void
 PortSampler::TakeSweep()
 {
     const Tick now = GetNowTicks();
-    const std::vector<Ptr<Port>>& ports = m_fabric->GetPorts();
     const FluidFabric* fluids = CountFluids(*m_fabric);
     Sweep& sweep = m_sweeps.emplace_back();
     sweep.reserve(m_sampled.size());
-    for (const uint32_t place : m_sampled)
+    for (const auto& [place, port] : m_sampled)
     {
-        sweep.push_back(ports[place]->TakeReading(now));
-        sweep.back().sentBytes += fluids != nullptr ? fluids->GetTraffic(*ports[place]).bytes : 0;
+        sweep.push_back(port->TakeReading(now));
+        sweep.back().sentBytes += fluids != nullptr ? fluids->GetTraffic(*port).bytes : 0;
     }
 }
 
@@ -230,36 +231,20 @@ PortSampler::DropEverySecondSweep()
 std::vector<PortResult>
 PortSampler::GatherTotals(Tick end) const
 {
-    std::vector<PortResult> own;
+    const Outline::Ends& ends = m_fabric->GetEnds();
     const FluidFabric* fluids = CountFluids(*m_fabric);
-    for (const Ptr<Port>& port : m_fabric->GetPorts())
-    {
-        if (Processes::Runs(port->GetNode()))
-        {
-            own.push_back(SumUp(*port, m_start, end));
+    return Processes::AskEach(
+        ends.size(),
+        [&](std::size_t place) { return ends[place]->GetNode().GetProcess(); },
+        [&](std::size_t place) {
+            Port& port = *ends[place]->GetPort();
+            PortResult total = SumUp(port, m_start, end);
             const FluidTraffic traffic =
-                fluids != nullptr ? fluids->GetTraffic(*port) : FluidTraffic{};
-            own.back().sentBytes += std::llround(std::min(traffic.bytes, 0x1p62));
-            own.back().sendingSeconds += traffic.ticks / static_cast<double>(GetTicksPerSecond());
-        }
-    }
-    if (Processes::GetCount() == 1)
-    {
-        return own;
-    }
-    const std::vector<PortResult> gathered = Processes::Gather(own);
-    std::vector<uint32_t> places(m_fabric->GetPorts().size());
-    std::iota(places.begin(), places.end(), 0);
-    std::stable_sort(places.begin(), places.end(), [this](uint32_t a, uint32_t b) {
-        return m_fabric->GetPorts()[a]->GetNode()->GetSystemId() <
-               m_fabric->GetPorts()[b]->GetNode()->GetSystemId();
-    });
-    std::vector<PortResult> totals(places.size());
-    for (std::size_t i = 0; i < places.size(); ++i)
-    {
-        totals[places[i]] = gathered[i];
-    }
-    return totals;
+                fluids != nullptr ? fluids->GetTraffic(port) : FluidTraffic{};
+            total.sentBytes += std::llround(std::min(traffic.bytes, 0x1p62));
+            total.sendingSeconds += traffic.ticks / static_cast<double>(GetTicksPerSecond());
+            return total;
+        });
 }
 
 /// Takes in turn the port with the longest queue, the one that paused or trimmed most, and the
@@ -316,9 +301,13 @@ std::vector<PortSample>
 PortSampler::GetSamples(uint32_t port, const PortResults& results) const
 {
     std::vector<PortSample> samples;
-    const auto own = std::lower_bound(m_sampled.begin(), m_sampled.end(), port);
+    const auto own = std::partition_point(m_sampled.begin(),
+                                          m_sampled.end(),
+                                          [&](const Sampled& other) { return other.place < port; });
     PortReading before;
-    for (std::size_t i = 0; own != m_sampled.end() && *own == port && i < results.times.size(); ++i)
+    for (std::size_t i = 0;
+         own != m_sampled.end() && own->place == port && i < results.times.size();
+         ++i)
     {
         const PortReading& reading = m_sweeps[i][own - m_sampled.begin()];
         const Tick length = results.times[i] - (i > 0 ? results.times[i - 1] : results.start);

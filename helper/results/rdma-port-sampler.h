@@ -67,7 +67,7 @@ struct PortResults
 {
     Tick start{0};
     Tick end{0};
-    std::vector<PortResult> totals;   ///< In the order of Fabric::GetPorts().
+    std::vector<PortResult> totals;   ///< In the order of Fabric::GetEnds().
     std::vector<Tick> times;          ///< The end of each interval. The first begins at `start`.
     std::vector<PortSeries> series;   ///< The hottest first.
     std::vector<QueueShare> queues{}; ///< Of all switches' ports, whether sampled or not.
@@ -100,6 +100,12 @@ class PortSampler : public Object
   private:
     using Sweep = std::vector<PortReading>;
 
+    struct Sampled
+    {
+        uint32_t place; ///< In the fabric.
+        Port* port;
+    };
+
     void ScheduleSweep();
     void TakeSweep();
     void DropEverySecondSweep();
@@ -115,7 +121,7 @@ class PortSampler : public Object
     const Fabric* m_fabric{nullptr};
     std::optional<QueueCollector> m_queues;
 
-    std::vector<uint32_t> m_sampled; ///< The places in the fabric of the ports that are read here.
+    std::vector<Sampled> m_sampled; ///< The ports that are read here.
     Tick m_start{0};
     Tick m_interval{0};
     std::size_t m_maxSweeps{0};

@@ -14,14 +14,15 @@ QueueCollector::QueueCollector(const Fabric& fabric)
 {
     for (auto node = fabric.GetSwitches().Begin(); node != fabric.GetSwitches().End(); ++node)
     {
+        if (!Processes::Runs(*node))
+        {
+            continue;
+        }
         m_tallies.push_back(Create<QueueTally>());
         for (const Ptr<Port>& port : (*node)->GetObject<Switch>()->GetPorts())
         {
             port->SetQueueTally(m_tallies.back());
-            if (Processes::Runs(*node))
-            {
-                m_ports.push_back(port);
-            }
+            m_ports.push_back(port);
         }
     }
 }

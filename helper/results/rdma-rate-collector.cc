@@ -18,6 +18,10 @@ RateCollector::RateCollector(const NodeContainer& hosts, const Time& interval)
     const Threads::SafeSinks safe;
     for (auto host = hosts.Begin(); host != hosts.End(); ++host)
     {
+        if (!Processes::Runs(*host))
+        {
+            continue;
+        }
         (*host)->GetObject<Nic>()->TraceConnectWithoutContext(
             "Rate",
             Callback<void, uint32_t, double>(

@@ -6,6 +6,7 @@
 #include "ns3/rdma-coordinator.h"
 #include "ns3/rdma-ip-host.h"
 #include "ns3/rdma-job-control.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-processes.h"
 
 #include <algorithm>
@@ -27,7 +28,7 @@ SumCounters(const Fabric& fabric)
     }
     for (auto node = fabric.GetSwitches().Begin(); node != fabric.GetSwitches().End(); ++node)
     {
-        const Ptr<Switch> device = (*node)->GetObject<Switch>();
+        const Ptr<Switch> device = Outline::Of(*node).GetLike<Switch>();
         totals.drops += device->GetCounters().drops;
         totals.ecnMarks += device->GetCounters().ecnMarks;
         totals.trims += device->GetCounters().trims;
@@ -39,7 +40,7 @@ SumCounters(const Fabric& fabric)
     }
     for (auto node = fabric.GetHosts().Begin(); node != fabric.GetHosts().End(); ++node)
     {
-        const TransportCounters& counters = (*node)->GetObject<Nic>()->GetCounters();
+        const TransportCounters& counters = Outline::Of(*node).GetLike<Nic>()->GetCounters();
         totals.dataPackets += counters.dataPackets;
         totals.cnps += counters.cnpsSent;
         totals.resentPackets += counters.resentPackets;

@@ -5,6 +5,7 @@
 
 #include "ns3/rdma-nic.h"
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-port.h"
 
 namespace ns3::rdma
@@ -24,12 +25,14 @@ struct Medium
     double bytesPerSecond{0};
     double bytes{0};
 
-    void AddPorts(const std::vector<Ptr<Port>>& ports, double secondsPerPacket)
+    void AddEnds(const Outline::Ends& ends, double secondsPerPacket)
     {
-        for (const Ptr<Port>& port : ports)
+        for (const LinkEnd* end : ends)
         {
-            secondsPerByte = secondsPerPacket / port->GetMtu();
-            bytesPerSecond += static_cast<double>(port->GetBitRate()) / 8;
+            secondsPerByte = end->GetPort() != nullptr && end->GetNode().IsBuilt()
+                                 ? secondsPerPacket / end->GetPort()->GetMtu()
+                                 : secondsPerByte;
+            bytesPerSecond += static_cast<double>(end->GetLink().GetBitRate()) / 8;
         }
     }
 
@@ -51,11 +54,12 @@ EstimatePacketSeconds(const Scenario& scenario,
     Medium nvLink;
     for (auto host = fabric.GetHosts().Begin(); host != fabric.GetHosts().End(); ++host)
     {
-        const Ptr<Nic> nic = (*host)->GetObject<Nic>();
+        const Outline& outline = Outline::Of(*host);
+        const Ptr<Nic> nic = outline.GetLike<Nic>();
         // Halfway between the shortest path and the longest.
-        network.AddPorts(nic->GetPorts(),
-                         SECONDS_PER_HOP * (3 + nic->GetFabricInfo().longestSwitches) / 2);
-        nvLink.AddPorts(nic->GetNvLinkPorts(), 2 * SECONDS_PER_NV_LINK_HOP);
+        network.AddEnds(outline.GetEnds(),
+                        SECONDS_PER_HOP * (3 + nic->GetFabricInfo().longestSwitches) / 2);
+        nvLink.AddEnds(outline.GetNvLinkEnds(), 2 * SECONDS_PER_NV_LINK_HOP);
     }
     for (const Flow& flow : scenario.flows.GetFlows())
     {

@@ -31,7 +31,13 @@ BuildFabric(const Scenario& scenario, bool isWhole)
     {
         Config::SetDefault(setting.name, *setting.value);
     }
-    Fabric fabric = scenario.topology.Install(scenario.network);
+    RdmaHelper network = scenario.network;
+    // A user's plug-in may look into any node while it is set up.
+    if (!network.HasUserPlugIn())
+    {
+        network.BuildOwnNodesOnly();
+    }
+    Fabric fabric = scenario.topology.Install(network);
     UseFidelity(fabric, scenario.fidelity);
     return fabric;
 }
@@ -59,6 +65,12 @@ ScenarioRun::ScenarioRun(const Scenario& scenario, std::optional<std::size_t> on
     : m_isWhole(!onlyJob),
       m_fabric(BuildFabric(scenario, m_isWhole)),
       m_supervisor(CreateObject<Supervisor>())
+{
+    Processes::SetUpTogether([&] { InstallWork(scenario, onlyJob); });
+}
+
+void
+ScenarioRun::InstallWork(const Scenario& scenario, std::optional<std::size_t> onlyJob)
 {
     if (scenario.stop)
     {

@@ -49,6 +49,7 @@ class ScenarioRun
     RunResults Run();
 
   private:
+    void InstallWork(const Scenario& scenario, std::optional<std::size_t> onlyJob);
     void StartSeries(const Scenario& scenario, const ApplicationContainer& flows);
 
     bool m_isWhole;

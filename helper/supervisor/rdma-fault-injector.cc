@@ -8,7 +8,7 @@
 #include "ns3/rdma-fabric-watch.h"
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-link.h"
-#include "ns3/rdma-route-builder.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
 #include "ns3/string.h"
@@ -41,13 +41,14 @@ FindLinks(const Fabric& fabric, const Fault& fault)
     }
     if (std::max(fault.a, fault.b) < fabric.GetNodes().GetN())
     {
-        const bool isOfSwitch =
-            fault.a == fault.b && fabric.GetNodes().Get(fault.a)->GetObject<Switch>();
-        for (const Ptr<Port>& port : GetAllPortsOf(fabric.GetNodes().Get(fault.a)))
+        const Outline& a = Outline::Of(fabric.GetNodes().Get(fault.a));
+        const Outline& b = Outline::Of(fabric.GetNodes().Get(fault.b));
+        const bool isOfSwitch = fault.a == fault.b && a.GetLike<Switch>();
+        for (const LinkEnd* end : a.ListAllEnds())
         {
-            if (isOfSwitch || port->GetPeer().GetNode() == fabric.GetNodes().Get(fault.b))
+            if (isOfSwitch || &end->GetPeer().GetNode() == &b)
             {
-                links.push_back(port->GetLink());
+                links.emplace_back(&end->GetLink());
             }
         }
     }
@@ -120,7 +121,7 @@ FaultInjector::Schedule(const Fabric& fabric, const Fault& fault) const
                              *factor);
         }
         Simulator::Schedule(fault.at - Simulator::Now(),
-                            [factor, gpu = Gpu::Of(fabric.GetNic(fault.a)->GetNode())] {
+                            [factor, gpu = Gpu::Of(fabric.GetHost(fault.a))] {
                                 gpu->SetAttribute("Slowdown", DoubleValue(*factor));
                             });
     }

@@ -174,7 +174,7 @@ Supervisor::Check()
         const bool anyFailed = progress.status != WorkStatus::DONE;
         End(anyFailed ? WorkStatus::STOPPED : WorkStatus::DEADLOCK,
             progress.lastEnd,
-            anyFailed ? DescribePauseCycle(m_fabric->GetPorts())
+            anyFailed ? DescribePauseCycle(m_fabric->GetEnds())
                       : "ranks wait for messages that nobody sends");
         return;
     }
@@ -183,10 +183,10 @@ Supervisor::Check()
     const bool stalled =
         stall > 2 * m_fabric->GetLongestRtt().GetTimeStep() &&
         (mustEnd || (stall >= m_stallTime.GetTimeStep() && progress.nextWakeUp == NEVER));
-    std::string blockage = stalled ? DescribePauseCycle(m_fabric->GetPorts()) : "";
+    std::string blockage = stalled ? DescribePauseCycle(m_fabric->GetEnds()) : "";
     if (stalled && blockage.empty() && stall >= m_stallTime.GetTimeStep())
     {
-        blockage = DescribeBlockedPort(m_fabric->GetPorts());
+        blockage = DescribeBlockedPort(m_fabric->GetEnds());
     }
     if (!blockage.empty())
     {

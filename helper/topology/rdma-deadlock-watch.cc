@@ -6,6 +6,7 @@
 #include "rdma-pause-cycle.h"
 #include "rdma-route-builder.h"
 
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-switch.h"
 #include "ns3/rdma-workload.h"
@@ -59,7 +60,7 @@ AllowForWatchdogs(Time stallTime, const NodeContainer& nodes)
 {
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
-        if (const Ptr<Switch> device = (*node)->GetObject<Switch>())
+        if (const Ptr<Switch> device = Outline::Of(*node).GetLike<Switch>())
         {
             stallTime = std::max(stallTime, 2 * device->GetWatchdog().GetDetectionTime());
         }
@@ -102,15 +103,11 @@ void
 DeadlockWatch::Check()
 {
     m_checkIsDue = false;
-    std::vector<Ptr<Port>> ports;
+    const Outline::Ends ends = ListEnds(m_nodes);
     uint64_t dataFrames = 0;
-    for (auto node = m_nodes.Begin(); node != m_nodes.End(); ++node)
+    for (const LinkEnd* end : ends)
     {
-        for (const Ptr<Port>& port : GetAllPortsOf(*node))
-        {
-            ports.push_back(port);
-            dataFrames += port->GetCounters().sentDataFrames;
-        }
+        dataFrames += end->GetPort()->GetCounters().sentDataFrames;
     }
     if (std::exchange(m_dataFrames, dataFrames) != dataFrames)
     {
@@ -125,8 +122,8 @@ DeadlockWatch::Check()
     {
         return;
     }
-    std::string cause = DescribePauseCycle(ports);
-    cause = cause.empty() ? DescribeBlockedPort(ports) : cause;
+    std::string cause = DescribePauseCycle(ends);
+    cause = cause.empty() ? DescribeBlockedPort(ends) : cause;
     if (cause.empty())
     {
         return;

@@ -6,6 +6,7 @@
 #include "rdma-route-builder.h"
 
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-telemetry-programs.h"
@@ -24,7 +25,7 @@ FabricWatch::FabricWatch(NodeContainer nodes)
 }
 
 void
-FabricWatch::Watch(const std::vector<Ptr<Port>>& ports)
+FabricWatch::Watch(const std::vector<const LinkEnd*>& ends)
 {
     // The links keep this alive, so that a script need not keep its Fabric.
     const Callback<void, const Link&> onFault =
@@ -33,23 +34,26 @@ FabricWatch::Watch(const std::vector<Ptr<Port>>& ports)
         Link::GetTypeId().LookupTraceSourceByName("Fault");
     for (auto node = m_nodes.Begin(); node != m_nodes.End(); ++node)
     {
-        if (const Ptr<Nic> nic = (*node)->GetObject<Nic>())
+        if (const Ptr<Nic> nic = Outline::Of(*node).GetLike<Nic>())
         {
             nic->SetObserver(this);
         }
     }
-    for (const Ptr<Port>& port : ports)
+    for (const LinkEnd* end : ends)
     {
-        port->GetFlowControl().SetObserver(this);
-        const Ptr<Link> link = port->GetLink();
-        if (link->GetDevice(0) != port)
+        if (end->GetPort() != nullptr)
+        {
+            end->GetPort()->GetFlowControl().SetObserver(this);
+        }
+        Link& link = end->GetLink();
+        if (end != link.GetEnds().data())
         {
             continue;
         }
-        faultSource->ConnectWithoutContext(PeekPointer(link), onFault);
-        if (!link->IsUp() || link->GetLossRate() > 0)
+        faultSource->ConnectWithoutContext(&link, onFault);
+        if (!link.IsUp() || link.GetLossRate() > 0)
         {
-            OnFault(*link);
+            OnFault(link);
         }
     }
     m_changed = false;
@@ -63,9 +67,7 @@ FabricWatch::OnFault(const Link& link)
     m_faults.any = true;
     if (link.GetLossRate() > 0)
     {
-        const bool isNvLink = link.GetDevice(0)->GetNode()->GetObject<NvSwitch>() ||
-                              link.GetDevice(1)->GetNode()->GetObject<NvSwitch>();
-        (isNvLink ? m_faults.lossyNvLink : m_faults.lossyNetwork) = true;
+        (link.IsNvLink() ? m_faults.lossyNvLink : m_faults.lossyNetwork) = true;
     }
     if (before.any && std::tie(before.lossyNetwork, before.lossyNvLink) ==
                           std::tie(m_faults.lossyNetwork, m_faults.lossyNvLink))
@@ -180,9 +182,9 @@ FabricWatch::AddProgram(const TypeId& type)
     const ObjectFactory factory(type.GetName());
     for (auto node = m_nodes.Begin(); node != m_nodes.End(); ++node)
     {
-        const Ptr<Switch> device = (*node)->GetObject<Switch>();
-        const Ptr<Nic> nic = (*node)->GetObject<Nic>();
-        if (isOfSwitch && device && !(*node)->GetObject<NvSwitch>() &&
+        const Ptr<Switch> device = Outline::Of(*node).GetLike<Switch>();
+        const Ptr<Nic> nic = Outline::Of(*node).GetLike<Nic>();
+        if (isOfSwitch && device && !DynamicCast<NvSwitch>(device) &&
             !device->GetPrograms().Find(type))
         {
             device->AddProgram(factory.Create<SwitchProgram>());

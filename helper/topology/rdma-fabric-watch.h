@@ -30,8 +30,8 @@ class FabricWatch : public FabricObserver
   public:
     explicit FabricWatch(NodeContainer nodes);
 
-    /// Starts to follow the links of these ports.
-    void Watch(const std::vector<Ptr<Port>>& ports);
+    /// Starts to follow the links of these ends.
+    void Watch(const std::vector<const LinkEnd*>& ends);
 
     /// Has the routes rebuilt at a time, once however often that is asked for.
     void RerouteAt(const Time& time);

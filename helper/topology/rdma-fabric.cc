@@ -3,13 +3,14 @@
 
 #include "rdma-fabric.h"
 
+#include "rdma-fabric-warnings.h"
 #include "rdma-fabric-watch.h"
 #include "rdma-route-builder.h"
 
 #include "ns3/object-factory.h"
 #include "ns3/rdma-frame-bridge.h"
 #include "ns3/rdma-link.h"
-#include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-prefetcher.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
@@ -61,6 +62,10 @@ AllowForExtraHeaders(const NodeContainer& hosts,
     for (auto host = hosts.Begin(); host != hosts.End(); ++host)
     {
         const Ptr<Nic> nic = (*host)->GetObject<Nic>();
+        if (!nic)
+        {
+            continue;
+        }
         longestPath = nic->GetFabricInfo().longestSwitches;
         atHost =
             std::max(atHost,
@@ -69,9 +74,10 @@ AllowForExtraHeaders(const NodeContainer& hosts,
     uint32_t bytes = atHost;
     for (auto node = switches.Begin(); node != switches.End(); ++node)
     {
-        bytes = std::max(
-            bytes,
-            atHost + (*node)->GetObject<Switch>()->GetPrograms().GetHeaderBytes(longestPath));
+        bytes =
+            std::max(bytes,
+                     atHost + Outline::Of(*node).GetLike<Switch>()->GetPrograms().GetHeaderBytes(
+                                  longestPath));
     }
     for (const Ptr<Port>& port : ports)
     {
@@ -93,139 +99,94 @@ SetDefaultLossRecovery(const NodeContainer& hosts, const NodeContainer& switches
         std::any_of(switches.Begin(),
                     switches.End(),
                     [](const Ptr<Node>& node) {
-                        return node->GetObject<Switch>()->GetPrograms().Any(&NodeProgram::Reorders);
+                        return Outline::Of(node).GetLike<Switch>()->GetPrograms().Any(
+                            &NodeProgram::Reorders);
                     }) ||
         std::any_of(hosts.Begin(), hosts.End(), [](const Ptr<Node>& node) {
-            return node->GetObject<Nic>()->GetPrograms().Any(&NodeProgram::Reorders);
+            return Outline::Of(node).GetLike<Nic>()->GetPrograms().Any(&NodeProgram::Reorders);
         });
     const ObjectFactory factory(reorders ? "ns3::rdma::OutOfOrderPlacement" : "ns3::rdma::GoBackN");
     for (auto host = hosts.Begin(); host != hosts.End(); ++host)
     {
-        if (const Ptr<Nic> nic = (*host)->GetObject<Nic>(); !nic->HasLossRecovery())
+        if (const Ptr<Nic> nic = (*host)->GetObject<Nic>(); nic && !nic->HasLossRecovery())
         {
             nic->SetLossRecovery(factory.Create<LossRecovery>());
         }
     }
 }
 
-std::string
-DescribeRounding(const std::vector<Ptr<Port>>& ports)
+void
+AssignRoles(const NodeContainer& nodes, NodeContainer& hosts, NodeContainer& switches)
 {
-    constexpr double NOTICEABLE = 1.005;
-    std::map<uint64_t, double> factors;
-    for (const Ptr<Port>& port : ports)
+    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
-        if (port->GetTimeStep() == 0)
+        const Outline& outline = Outline::Of(*node);
+        const bool isSwitch = static_cast<bool>(outline.GetLike<Switch>());
+        if (!isSwitch && !outline.GetLike<Nic>())
         {
-            continue;
+            throw SetupError("node ", outline.GetId(), " is neither a host nor a switch");
         }
-        const uint32_t bytes =
-            port->GetWire().GetDataBytes(Operation::WRITE, port->GetMtu(), false, false);
-        const Tick rounded = port->GetWireTime(bytes);
-        if (rounded == 0)
+        (isSwitch ? switches : hosts).Add(*node);
+        if (outline.IsBuilt())
         {
-            throw SetupError("ns3::rdma::Port::TimeStep rounds a full frame at ",
-                             port->GetBitRate(),
-                             " b/s down to no time at all");
-        }
-        if (const double factor = 8.0 * bytes / static_cast<double>(port->GetBitRate()) /
-                                  TimeStep(rounded).GetSeconds();
-            factor > NOTICEABLE)
-        {
-            factors[port->GetBitRate()] = factor;
+            Prefetcher::Install(*node);
         }
     }
-    std::string text;
-    for (const auto& [rate, factor] : factors)
-    {
-        text +=
-            Concat(text.empty() ? "rounding to ns3::rdma::Port::TimeStep makes links fast: " : ", ",
-                   static_cast<double>(rate) / 1e9,
-                   " Gb/s by ",
-                   std::round(1000 * (factor - 1)) / 10,
-                   "%");
-    }
-    return text;
-}
-
-/// @return Which switches got more than a usual buffer, or an empty string.
-std::string
-DescribeAddedBuffers(const NodeContainer& switches)
-{
-    std::string numbers;
-    uint64_t most = 0;
-    for (auto node = switches.Begin(); node != switches.End(); ++node)
-    {
-        if (const uint64_t bytes = (*node)->GetObject<Switch>()->GetAddedBytes(); bytes > 0)
-        {
-            numbers += Concat(numbers.empty() ? "" : ", ", (*node)->GetId());
-            most = std::max(most, bytes);
-        }
-    }
-    return most == 0 ? ""
-                     : Concat("the switches ",
-                              numbers,
-                              " get up to ",
-                              most,
-                              " bytes on top of their buffer, as headroom for long links; "
-                              "switchBuffers sets their size");
 }
 
 } // namespace
 
 Fabric::Fabric(const NodeContainer& nodes)
     : m_nodes(nodes),
+      m_ends(ListEnds(nodes)),
       m_watch(Create<FabricWatch>(nodes))
 {
+    AssignRoles(nodes, m_hosts, m_switches);
+    const Link* first = nullptr;
     std::vector<Ptr<Port>> network;
-    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    for (const LinkEnd* end : m_ends)
     {
-        const std::vector<Ptr<Port>> ports = GetAllPortsOf(*node);
-        m_ports.insert(m_ports.end(), ports.begin(), ports.end());
-        if (!(*node)->GetObject<NvSwitch>())
+        Link& link = end->GetLink();
+        link.KeepBuiltRate();
+        if (end->GetPort() != nullptr)
         {
-            network.insert(network.end(), GetPortsOf(*node).begin(), GetPortsOf(*node).end());
+            m_ports.emplace_back(end->GetPort());
         }
-        ((*node)->GetObject<Switch>() ? m_switches : m_hosts).Add(*node);
-        Prefetcher::Install(*node);
-    }
-    for (const Ptr<Port>& port : network)
-    {
-        const Port& first = *network.front();
-        CheckAgreement(*port, first);
-        m_uniform = m_uniform && port->GetBitRate() == first.GetBitRate() &&
-                    port->GetDelay() == first.GetDelay();
+        if (link.IsNvLink())
+        {
+            continue;
+        }
+        first = first != nullptr ? first : &link;
+        m_uniform = m_uniform && link.GetBitRate() == first->GetBitRate() &&
+                    link.GetDelayTicks() == first->GetDelayTicks();
+        if (end->GetPort() != nullptr)
+        {
+            network.emplace_back(end->GetPort());
+            CheckAgreement(*network.back(), *network.front());
+        }
     }
     m_longestRtt = InstallRoutes(nodes);
-    GetWatch().Watch(m_ports);
+    GetWatch().Watch(m_ends);
     SetDefaultLossRecovery(m_hosts, m_switches);
     AllowForExtraHeaders(m_hosts, m_switches, network);
-    if (std::string warning = DescribeRounding(network); !warning.empty())
-    {
-        m_warnings.push_back(std::move(warning));
-    }
-    for (const Ptr<Port>& port : m_ports)
-    {
-        port->KeepBuiltRate();
-        if (std::string warning = port->GetFlowControl().Configure(); !warning.empty())
-        {
-            m_warnings.push_back(std::move(warning));
-        }
-    }
-
+    const std::string rounding = network.empty() ? "" : DescribeRounding(m_ends, *network.front());
+    m_warnings = ConfigureFlowControl(m_ends);
     for (auto node = m_switches.Begin(); node != m_switches.End(); ++node)
     {
-        (*node)->GetObject<Switch>()->Configure();
+        if (const Ptr<Switch> device = (*node)->GetObject<Switch>())
+        {
+            device->Configure();
+        }
     }
-    if (std::string warning = DescribeAddedBuffers(m_switches); !warning.empty())
+    for (const std::string& warning : {rounding, DescribeAddedBuffers(m_switches)})
     {
-        m_warnings.insert(m_warnings.begin(), std::move(warning));
+        m_warnings.insert(m_warnings.begin(), warning.empty() ? 0 : 1, warning);
     }
     // Stream 0 is left for drawing the traffic.
     AssignStreams(1);
     if (Processes::GetCount() > 1)
     {
-        FrameBridge::Install(m_ports);
+        FrameBridge::Install(m_ends);
     }
     if (!m_warnings.empty() && Processes::GetOwn() == 0)
     {
@@ -261,10 +222,26 @@ Fabric::GetSwitches() const
     return m_switches;
 }
 
+const std::vector<const LinkEnd*>&
+Fabric::GetEnds() const
+{
+    return m_ends;
+}
+
 const std::vector<Ptr<Port>>&
 Fabric::GetPorts() const
 {
     return m_ports;
+}
+
+Ptr<Node>
+Fabric::GetHost(uint32_t number) const
+{
+    if (number >= m_nodes.GetN() || !Outline::Of(m_nodes.Get(number)).GetLike<Nic>())
+    {
+        throw SetupError("node ", number, " is not a host of the fabric");
+    }
+    return m_nodes.Get(number);
 }
 
 Ptr<Nic>
@@ -273,7 +250,9 @@ Fabric::GetNic(uint32_t number) const
     Ptr<Nic> nic = number < m_nodes.GetN() ? m_nodes.Get(number)->GetObject<Nic>() : nullptr;
     if (!nic)
     {
-        throw SetupError("node ", number, " is not a host of the fabric");
+        throw SetupError("host ",
+                         GetHost(number)->GetId(),
+                         " is built only in the process that runs it");
     }
     return nic;
 }
@@ -300,17 +279,17 @@ int64_t
 Fabric::AssignStreams(int64_t stream) const
 {
     int64_t next = stream;
-    for (const Ptr<Port>& port : m_ports)
+    for (const LinkEnd* end : m_ends)
     {
-        next += port->AssignStreams(next);
+        next += end->GetPort() != nullptr ? end->GetPort()->AssignStreams(next) : Port::STREAMS;
     }
     for (auto node = m_switches.Begin(); node != m_switches.End(); ++node)
     {
-        next += (*node)->GetObject<Switch>()->AssignStreams(next);
+        next += Outline::Of(*node).GetLike<Switch>()->AssignStreams(next);
     }
     for (auto node = m_hosts.Begin(); node != m_hosts.End(); ++node)
     {
-        next += (*node)->GetObject<Nic>()->GetPrograms().AssignStreams(next);
+        next += Outline::Of(*node).GetLike<Nic>()->GetPrograms().AssignStreams(next);
     }
     return next - stream;
 }

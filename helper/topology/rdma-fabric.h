@@ -38,9 +38,15 @@ class Fabric
     const NodeContainer& GetSwitches() const;
 
     /// @return Both ends of every link, node by node.
+    const std::vector<const LinkEnd*>& GetEnds() const;
+
+    /// @return Their ports, but for those that RdmaHelper::BuildOwnNodesOnly() leaves out.
     const std::vector<Ptr<Port>>& GetPorts() const;
 
-    /// @return The NIC of a node. @throws SetupError if no host has this number.
+    /// @throws SetupError if no host has this number.
+    Ptr<Node> GetHost(uint32_t number) const;
+
+    /// @return The NIC of that. @throws SetupError also if this process has not built it.
     Ptr<Nic> GetNic(uint32_t number) const;
 
     /// @return An upper bound on the round trip of a full packet between two idle hosts.
@@ -59,6 +65,7 @@ class Fabric
     NodeContainer m_nodes;
     NodeContainer m_hosts;
     NodeContainer m_switches;
+    std::vector<const LinkEnd*> m_ends;
     std::vector<Ptr<Port>> m_ports;
     std::vector<std::string> m_warnings;
     Ptr<FabricObserver> m_watch;

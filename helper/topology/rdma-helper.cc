@@ -10,11 +10,15 @@
 #include "ns3/boolean.h"
 #include "ns3/double.h"
 #include "ns3/rdma-credit-flow-control.h"
+#include "ns3/rdma-nic.h"
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
+#include "ns3/rdma-threads.h"
 #include "ns3/rdma-user-defaults.h"
 #include "ns3/string.h"
 #include "ns3/uinteger.h"
 
+#include <algorithm>
 #include <string>
 
 namespace ns3::rdma
@@ -22,15 +26,6 @@ namespace ns3::rdma
 
 namespace
 {
-
-void
-CheckIsBare(const Ptr<Node>& node)
-{
-    if (node->GetObject<Nic>() || node->GetObject<Switch>())
-    {
-        throw SetupError("node ", node->GetId(), " is already a host or a switch");
-    }
-}
 
 Ptr<Port>
 AddNvLinkPort(const Ptr<Node>& node, const Ptr<NvSwitch>& nvSwitch)
@@ -205,78 +200,134 @@ RdmaHelper::SetLinkAttribute(const std::string& name, const AttributeValue& valu
 }
 
 void
+RdmaHelper::BuildOwnNodesOnly()
+{
+    m_buildsOwnNodesOnly = true;
+}
+
+bool
+RdmaHelper::BuildsOwnNodesOnly() const
+{
+    return m_buildsOwnNodesOnly;
+}
+
+bool
+RdmaHelper::HasUserPlugIn() const
+{
+    std::vector<ObjectFactory> plugIns{m_flowControl,
+                                       m_scheduler,
+                                       m_jobControl,
+                                       m_congestionControl,
+                                       m_lossRecovery,
+                                       m_balancer,
+                                       m_bufferPolicy,
+                                       m_marker,
+                                       m_routing};
+    plugIns.insert(plugIns.end(), m_switchPrograms.begin(), m_switchPrograms.end());
+    plugIns.insert(plugIns.end(), m_endpointPrograms.begin(), m_endpointPrograms.end());
+    return std::any_of(plugIns.begin(), plugIns.end(), [](const ObjectFactory& plugIn) {
+        return plugIn.IsTypeIdSet() && !Threads::IsOfModule(plugIn.GetTypeId());
+    });
+}
+
+Ptr<Nic>
+RdmaHelper::MakeNic() const
+{
+    Ptr<Nic> nic = Make<Nic>(m_nic);
+    nic->SetCongestionControl(Make<CongestionControl>(m_congestionControl));
+    if (m_lossRecovery.IsTypeIdSet())
+    {
+        nic->SetLossRecovery(Make<LossRecovery>(m_lossRecovery));
+    }
+    for (const ObjectFactory& program : m_endpointPrograms)
+    {
+        nic->AddProgram(Make<EndpointProgram>(program));
+    }
+    return nic;
+}
+
+Ptr<Switch>
+RdmaHelper::MakeSwitch() const
+{
+    Ptr<Switch> device = Make<Switch>(m_switch);
+    device->SetLoadBalancer(Make<LoadBalancer>(m_balancer));
+    device->SetBufferPolicy(Make<BufferPolicy>(m_bufferPolicy));
+    device->SetEgressMarker(Make<EgressMarker>(m_marker));
+    for (const ObjectFactory& program : m_switchPrograms)
+    {
+        device->AddProgram(Make<SwitchProgram>(program));
+    }
+    return device;
+}
+
+Ptr<Switch>
+RdmaHelper::MakeNvSwitch()
+{
+    // Settings that are meant for the network must not reach it.
+    RdmaHelper helper;
+    helper.m_switch = ObjectFactory("ns3::rdma::NvSwitch",
+                                    "BufferSize",
+                                    UintegerValue(0),
+                                    "ReservedSize",
+                                    UintegerValue(0),
+                                    "MaxPortHeadroom",
+                                    UintegerValue(UINT64_MAX));
+    return helper.MakeSwitch();
+}
+
+void
+RdmaHelper::Install(const Ptr<Node>& node, const Ptr<Object>& device) const
+{
+    if (const Outline& outline = Outline::Of(node);
+        outline.GetLike<Nic>() || outline.GetLike<Switch>())
+    {
+        throw SetupError("node ", node->GetId(), " is already a host or a switch");
+    }
+    node->AggregateObject(device);
+    if (m_routing.IsTypeIdSet() && !DynamicCast<NvSwitch>(device))
+    {
+        ChooseRouting(node, m_routing);
+    }
+}
+
+void
 RdmaHelper::InstallNics(const NodeContainer& nodes) const
 {
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
-        CheckIsBare(*node);
-        const Ptr<Nic> nic = Make<Nic>(m_nic);
-        nic->SetCongestionControl(Make<CongestionControl>(m_congestionControl));
-        if (m_lossRecovery.IsTypeIdSet())
-        {
-            nic->SetLossRecovery(Make<LossRecovery>(m_lossRecovery));
-        }
-        for (const ObjectFactory& program : m_endpointPrograms)
-        {
-            nic->AddProgram(Make<EndpointProgram>(program));
-        }
-        (*node)->AggregateObject(nic);
-        if (m_routing.IsTypeIdSet())
-        {
-            ChooseRouting(*node, m_routing);
-        }
+        Install(*node, MakeNic());
     }
 }
 
 void
 RdmaHelper::InstallSwitches(const NodeContainer& nodes) const
 {
-    InstallSwitches(nodes, m_switch);
+    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    {
+        Install(*node, MakeSwitch());
+    }
 }
 
 void
 RdmaHelper::InstallNvSwitches(const NodeContainer& nodes)
 {
-    // Settings that are meant for the network must not reach them.
-    RdmaHelper().InstallSwitches(nodes,
-                                 ObjectFactory("ns3::rdma::NvSwitch",
-                                               "BufferSize",
-                                               UintegerValue(0),
-                                               "ReservedSize",
-                                               UintegerValue(0),
-                                               "MaxPortHeadroom",
-                                               UintegerValue(UINT64_MAX)));
-}
-
-void
-RdmaHelper::InstallSwitches(const NodeContainer& nodes, const ObjectFactory& factory) const
-{
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
-        CheckIsBare(*node);
-        const Ptr<Switch> device = Make<Switch>(factory);
-        device->SetLoadBalancer(Make<LoadBalancer>(m_balancer));
-        device->SetBufferPolicy(Make<BufferPolicy>(m_bufferPolicy));
-        device->SetEgressMarker(Make<EgressMarker>(m_marker));
-        for (const ObjectFactory& program : m_switchPrograms)
-        {
-            device->AddProgram(Make<SwitchProgram>(program));
-        }
-        (*node)->AggregateObject(device);
-        if (m_routing.IsTypeIdSet())
-        {
-            ChooseRouting(*node, m_routing);
-        }
+        RdmaHelper().Install(*node, MakeNvSwitch());
     }
 }
 
 Ptr<Port>
-RdmaHelper::AddPort(const Ptr<Node>& node) const
+RdmaHelper::AddPort(const Ptr<Node>& node, const Outline& outline) const
 {
     Ptr<Port> port = Make<Port>(m_port);
     port->SetFlowControl(Make<FlowControl>(m_flowControl));
     port->SetScheduler(Make<EgressScheduler>(m_scheduler));
-    if (const Ptr<Switch> device = node->GetObject<Switch>())
+    if (!outline.IsBuilt())
+    {
+        port->SetOwner(outline.GetOwner(), outline.GetEnds().size());
+    }
+    else if (const Ptr<Switch> device = node->GetObject<Switch>())
     {
         device->AddPort(port);
     }
@@ -292,34 +343,57 @@ RdmaHelper::AddPort(const Ptr<Node>& node) const
     return port;
 }
 
-NetDeviceContainer
-RdmaHelper::Connect(const Ptr<Node>& a, const Ptr<Node>& b) const
+Ptr<Link>
+RdmaHelper::MakeLink(const Ptr<Node>& a, const Ptr<Node>& b) const
 {
     if (a == b)
     {
         throw SetupError("node ", a->GetId(), " cannot be linked to itself");
     }
-    for (const Ptr<Node>& node : {a, b})
+    std::array<Link::Plug, 2> plugs{{{&Outline::Of(a)}, {&Outline::Of(b)}}};
+    Ptr<NvSwitch> nvSwitch;
+    for (const Link::Plug& plug : plugs)
     {
-        if (!node->GetObject<Switch>() && !node->GetObject<Nic>())
+        const Ptr<Switch> device = plug.node->GetLike<Switch>();
+        if (!device && !plug.node->GetLike<Nic>())
         {
             throw SetupError("node ",
-                             node->GetId(),
+                             plug.node->GetId(),
                              " needs InstallNics() or InstallSwitches() before it can be linked");
         }
+        nvSwitch = nvSwitch ? nvSwitch : DynamicCast<NvSwitch>(device);
     }
-    const Ptr<NvSwitch> nvSwitch = (a->GetObject<NvSwitch>() ? a : b)->GetObject<NvSwitch>();
-    const Ptr<Port> portOfA = nvSwitch ? AddNvLinkPort(a, nvSwitch) : AddPort(a);
-    const Ptr<Port> portOfB = nvSwitch ? AddNvLinkPort(b, nvSwitch) : AddPort(b);
-    const Ptr<Link> link = Make<Link>(m_link);
+    // The far end of a cut link gets a port too, at which frames wait for their process.
+    const bool hasPorts = plugs[0].node->IsBuilt() || plugs[1].node->IsBuilt();
+    for (Link::Plug& plug : plugs)
+    {
+        const Ptr<Node>& node = &plug == plugs.data() ? a : b;
+        plug.isNvLinkOfHost = nvSwitch && plug.node->GetLike<Nic>();
+        if (hasPorts)
+        {
+            plug.port =
+                PeekPointer(nvSwitch ? AddNvLinkPort(node, nvSwitch) : AddPort(node, *plug.node));
+        }
+    }
+    Ptr<Link> link = Make<Link>(m_link);
     if (nvSwitch)
     {
         link->SetAttribute("LossRate", DoubleValue(0));
         link->SetAttribute("ControlLossRate", DoubleValue(0));
     }
-    link->Connect(portOfA, portOfB);
-    NetDeviceContainer ports(portOfA);
-    ports.Add(portOfB);
+    link->Connect(plugs[0], plugs[1]);
+    return link;
+}
+
+NetDeviceContainer
+RdmaHelper::Connect(const Ptr<Node>& a, const Ptr<Node>& b) const
+{
+    const Ptr<Link> link = MakeLink(a, b);
+    NetDeviceContainer ports;
+    for (std::size_t i = 0; i < link->GetNDevices(); ++i)
+    {
+        ports.Add(link->GetDevice(i));
+    }
     return ports;
 }
 

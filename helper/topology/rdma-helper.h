@@ -23,7 +23,11 @@
 namespace ns3::rdma
 {
 
+class Link;
 class Mould;
+class Nic;
+class Outline;
+class Switch;
 
 /**
  * @ingroup gpu-rdma
@@ -154,6 +158,15 @@ class RdmaHelper
     /// Joins two hosts or switches by a new link. @return The new ports of `a` and `b`.
     NetDeviceContainer Connect(const Ptr<Node>& a, const Ptr<Node>& b) const;
 
+    /// Under MPI, has a Topology build each node only in the process that runs it. The others have
+    /// a bare Node with an Outline, so the script and its plug-ins must read no more of it.
+    void BuildOwnNodesOnly();
+
+    bool BuildsOwnNodesOnly() const;
+
+    /// @return Whether any of its plug-ins is not the module's.
+    bool HasUserPlugIn() const;
+
     /// @return One for a NIC that hosts share, and their links to it, which lose and mark nothing.
     RdmaHelper MakeForSharedNics() const;
 
@@ -165,8 +178,12 @@ class RdmaHelper
     template <typename Part>
     Ptr<Part> Make(const ObjectFactory& factory) const;
     static void CheckIsNoBalancer(const std::string& type);
-    void InstallSwitches(const NodeContainer& nodes, const ObjectFactory& factory) const;
-    Ptr<Port> AddPort(const Ptr<Node>& node) const;
+    Ptr<Nic> MakeNic() const;
+    Ptr<Switch> MakeSwitch() const;
+    static Ptr<Switch> MakeNvSwitch();
+    void Install(const Ptr<Node>& node, const Ptr<Object>& device) const;
+    Ptr<Port> AddPort(const Ptr<Node>& node, const Outline& outline) const;
+    Ptr<Link> MakeLink(const Ptr<Node>& a, const Ptr<Node>& b) const;
 
     ObjectFactory m_nic;
     ObjectFactory m_switch;
@@ -184,6 +201,7 @@ class RdmaHelper
     std::vector<ObjectFactory> m_switchPrograms;
     std::vector<ObjectFactory> m_endpointPrograms;
     std::shared_ptr<std::map<const ObjectFactory*, Mould>> m_moulds;
+    bool m_buildsOwnNodesOnly{false};
 };
 
 } // namespace ns3::rdma

@@ -6,9 +6,12 @@
 #include "ns3/node-list.h"
 #include "ns3/rdma-nic.h"
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-routing-table.h"
 #include "ns3/rdma-setup-error.h"
 
+#include <algorithm>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <vector>
@@ -43,6 +46,28 @@ FindPortsToPeers(const Nic& nic, const NvLinkDomain& domain)
     return ports;
 }
 
+/// For an NVSwitch that is not built. Like a table, it keeps to the links that are up now.
+Outline::RouteFinder
+MakeNvLinkRouteFinder(const Outline& device)
+{
+    Outline::Ends up;
+    std::copy_if(device.GetEnds().begin(),
+                 device.GetEnds().end(),
+                 std::back_inserter(up),
+                 [](const LinkEnd* end) { return end->GetLink().IsUp(); });
+    return [up](uint32_t destination) {
+        std::vector<uint32_t> ports;
+        for (const LinkEnd* end : up)
+        {
+            if (end->GetPeer().GetNode().GetId() == destination)
+            {
+                ports.push_back(end->GetIndex());
+            }
+        }
+        return ports;
+    };
+}
+
 } // namespace
 
 void
@@ -52,6 +77,11 @@ InstallNvLinkRoutes(const NodeContainer& nodes)
     std::map<uint32_t, std::shared_ptr<const NvLinkDomain>> domains;
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
+        if (Outline& outline = Outline::Of(*node);
+            !outline.IsBuilt() && outline.GetLike<NvSwitch>())
+        {
+            outline.SetRouteFinder(MakeNvLinkRouteFinder(outline));
+        }
         const Ptr<NvSwitch> device = (*node)->GetObject<NvSwitch>();
         if (!device)
         {

@@ -26,18 +26,18 @@ struct Wait
 
 /// Only the process that runs the next switch sees its queues.
 std::vector<Wait>
-ListWaits(const std::vector<Ptr<Port>>& ports, const std::vector<uint32_t>& blocked)
+ListWaits(const Outline::Ends& ends, const std::vector<uint32_t>& blocked)
 {
-    std::map<const Port*, uint32_t> numbers;
-    for (uint32_t number = 0; !blocked.empty() && number < ports.size(); ++number)
+    std::map<const LinkEnd*, uint32_t> numbers;
+    for (uint32_t number = 0; !blocked.empty() && number < ends.size(); ++number)
     {
-        numbers.emplace(PeekPointer(ports[number]), number);
+        numbers.emplace(ends[number], number);
     }
     std::vector<Wait> waits;
     for (const uint32_t number : blocked)
     {
-        const Port& ingress = ports[number]->GetPeer();
-        if (const Ptr<Switch> next = ingress.GetNode()->GetObject<Switch>())
+        const LinkEnd& ingress = ends[number]->GetPeer();
+        if (const Ptr<Switch> next = ingress.GetNode().GetObject<Switch>())
         {
             const auto blocker = std::find_if(
                 next->GetPorts().begin(),
@@ -45,7 +45,7 @@ ListWaits(const std::vector<Ptr<Port>>& ports, const std::vector<uint32_t>& bloc
                 [&](const Ptr<Port>& egress) { return egress->IsHoldingBack(ingress.GetIndex()); });
             if (blocker != next->GetPorts().end())
             {
-                waits.push_back({number, numbers.at(PeekPointer(*blocker))});
+                waits.push_back({number, numbers.at(&(*blocker)->GetEnd())});
             }
         }
     }
@@ -53,13 +53,13 @@ ListWaits(const std::vector<Ptr<Port>>& ports, const std::vector<uint32_t>& bloc
 }
 
 std::vector<uint32_t>
-ListBlockedPorts(const std::vector<Ptr<Port>>& ports)
+ListBlockedPorts(const Outline::Ends& ends)
 {
     std::vector<uint32_t> blocked;
-    for (uint32_t number = 0; number < ports.size(); ++number)
+    for (uint32_t number = 0; number < ends.size(); ++number)
     {
-        const Port& port = *ports[number];
-        if (port.GetBlocked() != 0 && Processes::Runs(port.GetNode()))
+        const Port* port = ends[number]->GetPort();
+        if (port != nullptr && port->GetBlocked() != 0 && Processes::Runs(port->GetNode()))
         {
             blocked.push_back(number);
         }
@@ -70,11 +70,11 @@ ListBlockedPorts(const std::vector<Ptr<Port>>& ports)
 }
 
 std::vector<uint32_t>
-FindPauseCycle(const std::vector<Ptr<Port>>& ports)
+FindPauseCycle(const Outline::Ends& ends)
 {
-    const std::vector<uint32_t> blocked = ListBlockedPorts(ports);
+    const std::vector<uint32_t> blocked = ListBlockedPorts(ends);
     std::map<uint32_t, uint32_t> blockers;
-    for (const Wait& wait : ListWaits(ports, blocked))
+    for (const Wait& wait : ListWaits(ends, blocked))
     {
         blockers.emplace(wait.port, wait.blocker);
     }
@@ -90,7 +90,7 @@ FindPauseCycle(const std::vector<Ptr<Port>>& ports)
         for (auto member = std::find(chain.begin(), chain.end(), port); member != chain.end();
              ++member)
         {
-            cycle.push_back(ports[*member]->GetNode()->GetId());
+            cycle.push_back(ends[*member]->GetNode().GetId());
         }
         if (!cycle.empty())
         {
@@ -103,9 +103,9 @@ FindPauseCycle(const std::vector<Ptr<Port>>& ports)
 } // namespace
 
 std::string
-DescribePauseCycle(const std::vector<Ptr<Port>>& ports)
+DescribePauseCycle(const Outline::Ends& ends)
 {
-    const std::vector<uint32_t> cycle = FindPauseCycle(ports);
+    const std::vector<uint32_t> cycle = FindPauseCycle(ends);
     std::string switches;
     for (const uint32_t node : cycle)
     {
@@ -118,16 +118,16 @@ DescribePauseCycle(const std::vector<Ptr<Port>>& ports)
 }
 
 std::string
-DescribeBlockedPort(const std::vector<Ptr<Port>>& ports)
+DescribeBlockedPort(const Outline::Ends& ends)
 {
-    for (const uint32_t number : ListBlockedPorts(ports))
+    for (const uint32_t number : ListBlockedPorts(ends))
     {
-        if (const Port& port = *ports[number]; port.IsLinkUp())
+        if (const LinkEnd& end = *ends[number]; end.GetLink().IsUp())
         {
             return Concat("flow control never releases the link from node ",
-                          port.GetNode()->GetId(),
+                          end.GetNode().GetId(),
                           " to node ",
-                          port.GetPeer().GetNode()->GetId());
+                          end.GetPeer().GetNode().GetId());
         }
     }
     return "";

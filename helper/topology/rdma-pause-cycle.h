@@ -4,11 +4,9 @@
 #ifndef RDMA_PAUSE_CYCLE_H
 #define RDMA_PAUSE_CYCLE_H
 
-#include "ns3/rdma-port.h"
+#include "ns3/rdma-outline.h"
 
-#include <cstdint>
 #include <string>
-#include <vector>
 
 namespace ns3::rdma
 {
@@ -18,10 +16,10 @@ namespace ns3::rdma
  * at the next. Under MPI, every process must call it, and the next.
  * @return A sentence that names the switches around one such cycle, or nothing.
  */
-std::string DescribePauseCycle(const std::vector<Ptr<Port>>& ports);
+std::string DescribePauseCycle(const Outline::Ends& ends);
 
 /// @return A sentence that names a link that is up and that flow control holds back, or nothing.
-std::string DescribeBlockedPort(const std::vector<Ptr<Port>>& ports);
+std::string DescribeBlockedPort(const Outline::Ends& ends);
 
 } // namespace ns3::rdma
 

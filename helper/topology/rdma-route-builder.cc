@@ -6,10 +6,10 @@
 #include "rdma-nv-link-routes.h"
 
 #include "ns3/node-list.h"
-#include "ns3/rdma-link.h"
 #include "ns3/rdma-log.h"
 #include "ns3/rdma-nic.h"
 #include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-routing-table.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
@@ -40,41 +40,65 @@ class RoutingChoice : public Object
 };
 
 double
-GetRttSeconds(const Port& port)
+GetRttSeconds(const Link& link, const Port& port)
 {
     const double bits = 8.0 * (wire::GetLargestFrame(port.GetMtu()) + port.GetWire().GetAckBytes());
-    return 2 * TimeStep(port.GetDelay()).GetSeconds() +
-           bits / static_cast<double>(port.GetBitRate());
+    return 2 * link.GetDelay().GetSeconds() + bits / static_cast<double>(link.GetBitRate());
 }
+
+/// The hosts and switches of a fabric but for its NVSwitches.
+struct RoutedNodes
+{
+    std::vector<Outline*> nodes;
+    const Port* port{nullptr}; ///< It stands for those that are not built.
+
+    explicit RoutedNodes(const NodeContainer& all)
+    {
+        for (auto node = all.Begin(); node != all.End(); ++node)
+        {
+            Outline& outline = Outline::Of(*node);
+            if (!outline.GetLike<NvSwitch>())
+            {
+                nodes.push_back(&outline);
+                port = outline.IsBuilt() && !outline.GetEnds().empty()
+                           ? outline.GetEnds().back()->GetPort()
+                           : port;
+            }
+        }
+    }
+};
 
 /// @return All nodes by id, where those of another fabric and NVSwitches are nothing.
 std::vector<RouteMap::Vertex>
-ListVertices(const NodeContainer& network)
+ListVertices(const RoutedNodes& network)
 {
     std::vector<RouteMap::Vertex> vertices(NodeList::GetNNodes());
-    for (auto node = network.Begin(); node != network.End(); ++node)
+    for (const Outline* node : network.nodes)
     {
-        RouteMap::Vertex& vertex = vertices[(*node)->GetId()];
-        vertex.isSwitch = static_cast<bool>((*node)->GetObject<Switch>());
+        RouteMap::Vertex& vertex = vertices[node->GetId()];
+        vertex.isSwitch = static_cast<bool>(node->GetLike<Switch>());
         vertex.isHost = !vertex.isSwitch;
     }
-    for (auto node = network.Begin(); node != network.End(); ++node)
+    for (const Outline* node : network.nodes)
     {
-        for (const Ptr<Port>& port : GetPortsOf(*node))
+        for (const LinkEnd* end : node->GetEnds())
         {
-            const uint32_t peer = port->GetPeer().GetNode()->GetId();
+            const uint32_t peer = end->GetPeer().GetNode().GetId();
             if (!vertices[peer].isHost && !vertices[peer].isSwitch)
             {
                 throw SetupError("node ",
-                                 (*node)->GetId(),
+                                 node->GetId(),
                                  " is linked to node ",
                                  peer,
                                  ", which is not in the fabric");
             }
-            if (port->IsLinkUp())
+            if (const Link& link = end->GetLink(); link.IsUp())
             {
-                vertices[(*node)->GetId()].edges.push_back(
-                    {port->GetIndex(), peer, port->GetBitRate(), GetRttSeconds(*port)});
+                vertices[node->GetId()].edges.push_back(
+                    {end->GetIndex(),
+                     peer,
+                     link.GetBitRate(),
+                     GetRttSeconds(link, end->GetPortOr(*network.port))});
             }
         }
     }
@@ -82,12 +106,12 @@ ListVertices(const NodeContainer& network)
 }
 
 Ptr<Routing>
-MakeRouting(const NodeContainer& network)
+MakeRouting(const RoutedNodes& network)
 {
     Ptr<RoutingChoice> first;
-    for (auto node = network.Begin(); node != network.End(); ++node)
+    for (const Outline* node : network.nodes)
     {
-        const Ptr<RoutingChoice> choice = (*node)->GetObject<RoutingChoice>();
+        const Ptr<RoutingChoice> choice = node->GetObject<RoutingChoice>();
         first = first ? first : choice;
         if (choice && choice->factory.GetTypeId() != first->factory.GetTypeId())
         {
@@ -102,24 +126,26 @@ MakeRouting(const NodeContainer& network)
 }
 
 FabricScale
-MeasureScale(const NodeContainer& network, const FabricInfo& info)
+MeasureScale(const RoutedNodes& network, const FabricInfo& info)
 {
     FabricScale scale;
     Tick longestDelay = 0;
     uint32_t mtu = 0;
     uint32_t ackBytes = 0;
-    for (auto node = network.Begin(); node != network.End(); ++node)
+    for (const Outline* node : network.nodes)
     {
-        const Ptr<Switch> device = (*node)->GetObject<Switch>();
+        const Ptr<Switch> device = node->GetLike<Switch>();
         scale.trims = scale.trims || (device && device->GetPrograms().Any(&SwitchProgram::Trims));
-        for (const Ptr<Port>& port : GetPortsOf(*node))
+        for (const LinkEnd* end : node->GetEnds())
         {
-            longestDelay = std::max(longestDelay, port->GetDelay());
+            const Link& link = end->GetLink();
+            const Port& port = end->GetPortOr(*network.port);
+            longestDelay = std::max(longestDelay, link.GetDelayTicks());
             scale.hostRate =
-                std::max(scale.hostRate, device ? 1 : static_cast<double>(port->GetBitRate()));
-            mtu = port->GetMtu();
-            ackBytes = port->GetWire().GetAckBytes();
-            scale.frameBytes = port->GetWire().GetDataBytes(Operation::WRITE, mtu, false, false);
+                std::max(scale.hostRate, device ? 1 : static_cast<double>(link.GetBitRate()));
+            mtu = port.GetMtu();
+            ackBytes = port.GetWire().GetAckBytes();
+            scale.frameBytes = port.GetWire().GetDataBytes(Operation::WRITE, mtu, false, false);
         }
     }
     // Where links have one delay, the second leaves slow links out.
@@ -133,66 +159,86 @@ MeasureScale(const NodeContainer& network, const FabricInfo& info)
     return scale;
 }
 
-} // namespace
-
-const std::vector<Ptr<Port>>&
-GetPortsOf(const Ptr<Node>& node)
+/// @return The switch behind a host's only port, if it has one.
+std::optional<uint32_t>
+FindGateway(const Outline& node, const RouteMap& map)
 {
-    if (const Ptr<Switch> device = node->GetObject<Switch>())
-    {
-        return device->GetPorts();
-    }
-    if (const Ptr<Nic> nic = node->GetObject<Nic>())
-    {
-        return nic->GetPorts();
-    }
-    throw SetupError("node ", node->GetId(), " is neither a host nor a switch");
+    const RouteMap::Vertex& vertex = map.GetVertices()[node.GetId()];
+    return vertex.isHost && node.GetEnds().size() == 1 && vertex.edges.size() == 1 &&
+                   map.GetVertices()[vertex.edges[0].peer].isSwitch
+               ? std::optional(vertex.edges[0].peer)
+               : std::nullopt;
 }
 
-std::vector<Ptr<Port>>
-GetAllPortsOf(const Ptr<Node>& node)
+/// The tables of the nodes that are built keep the routing alive, until there is another.
+Outline::RouteFinder
+MakeRouteFinder(const Outline& node, const Routing& routing)
 {
-    std::vector<Ptr<Port>> ports = GetPortsOf(node);
-    if (const Ptr<Nic> nic = node->GetObject<Nic>())
+    return [&node, &routing](uint32_t destination) {
+        const std::optional<uint32_t> gateway = FindGateway(node, routing.GetMap());
+        const std::vector<uint32_t> ports =
+            routing.FindPorts(gateway.value_or(node.GetId()), destination);
+        return gateway && !ports.empty() ? std::vector{0U} : ports;
+    };
+}
+
+} // namespace
+
+std::vector<Ptr<Port>>
+GetPortsOf(const Ptr<Node>& node)
+{
+    std::vector<Ptr<Port>> ports;
+    for (const LinkEnd* end : Outline::Of(node).GetEnds())
     {
-        ports.insert(ports.end(), nic->GetNvLinkPorts().begin(), nic->GetNvLinkPorts().end());
+        if (end->GetPort() != nullptr)
+        {
+            ports.emplace_back(end->GetPort());
+        }
     }
     return ports;
+}
+
+std::vector<const LinkEnd*>
+ListEnds(const NodeContainer& nodes)
+{
+    std::vector<const LinkEnd*> ends;
+    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    {
+        const Outline::Ends own = Outline::Of(*node).ListAllEnds();
+        ends.insert(ends.end(), own.begin(), own.end());
+    }
+    return ends;
 }
 
 Time
 InstallRoutes(const NodeContainer& nodes)
 {
-    NodeContainer network;
-    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
-    {
-        if (!(*node)->GetObject<NvSwitch>())
-        {
-            network.Add(*node);
-        }
-    }
+    const RoutedNodes network(nodes);
     const Ptr<Routing> routing = MakeRouting(network);
     const PathBounds bounds = routing->Start(std::make_shared<RouteMap>(ListVertices(network)));
     InstallNvLinkRoutes(nodes);
     constexpr double LONGEST_RTT_SECONDS = 1e5; // Keeps timeouts derived from it on the clock.
-    FabricInfo info{Seconds(std::min(bounds.rttSeconds, LONGEST_RTT_SECONDS)),
-                    bounds.switches,
-                    routing->IsShortest(),
-                    std::any_of(network.Begin(), network.End(), [](const Ptr<Node>& node) {
-                        return node->GetObject<Nic>() && GetPortsOf(node).size() > 1;
-                    })};
+    FabricInfo info{
+        Seconds(std::min(bounds.rttSeconds, LONGEST_RTT_SECONDS)),
+        bounds.switches,
+        routing->IsShortest(),
+        std::any_of(network.nodes.begin(), network.nodes.end(), [](const Outline* node) {
+            return node->GetEnds().size() > 1 && node->GetLike<Nic>();
+        })};
     info.scale = MeasureScale(network, info);
     RDMA_LOG(g_routingLog,
              INFO,
              "new routes, with up to " << bounds.switches << " switches and "
                                        << info.longestRtt.As(Time::US));
-    const std::vector<RouteMap::Vertex>& vertices = routing->GetMap().GetVertices();
-    for (uint32_t id = 0; id < vertices.size(); ++id)
+    for (Outline* node : network.nodes)
     {
-        if (vertices[id].isSwitch)
+        if (!node->IsBuilt())
         {
-            const Ptr<Switch> device = NodeList::GetNode(id)->GetObject<Switch>();
-            device->SetRoutes(std::make_shared<RoutingTable>(routing, id));
+            node->SetRouteFinder(MakeRouteFinder(*node, *routing));
+        }
+        else if (const Ptr<Switch> device = node->GetObject<Switch>())
+        {
+            device->SetRoutes(std::make_shared<RoutingTable>(routing, node->GetId()));
             // As at the hosts, a fault changes nothing that was derived from the fabric.
             if (device->GetScale().hostRate == 0)
             {
@@ -201,18 +247,14 @@ InstallRoutes(const NodeContainer& nodes)
         }
     }
     // Hosts come last, since their rate controls look up their new paths.
-    for (uint32_t id = 0; id < vertices.size(); ++id)
+    for (const Outline* node : network.nodes)
     {
-        const Ptr<Node> node = NodeList::GetNode(id);
-        const std::vector<RouteMap::Edge>& edges = vertices[id].edges;
-        if (vertices[id].isHost && !vertices[id].isSwitch)
+        if (const Ptr<Nic> nic = node->GetObject<Nic>())
         {
-            const bool hasGateway = GetPortsOf(node).size() == 1 && edges.size() == 1 &&
-                                    vertices[edges[0].peer].isSwitch;
-            node->GetObject<Nic>()->SetRoutes(
-                std::make_shared<RoutingTable>(hasGateway
-                                                   ? RoutingTable::Behind(routing, edges[0].peer)
-                                                   : RoutingTable(routing, id)),
+            const std::optional<uint32_t> gateway = FindGateway(*node, routing->GetMap());
+            nic->SetRoutes(
+                std::make_shared<RoutingTable>(gateway ? RoutingTable::Behind(routing, *gateway)
+                                                       : RoutingTable(routing, node->GetId())),
                 info);
         }
     }

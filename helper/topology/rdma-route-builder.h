@@ -14,11 +14,12 @@
 namespace ns3::rdma
 {
 
-/// @return The ports of a host or switch, in order of their numbers, but not a host's NVLinks.
-const std::vector<Ptr<Port>>& GetPortsOf(const Ptr<Node>& node);
+/// @return The ports of a host or switch, in order of their numbers, but not a host's NVLinks. One
+/// that is not built has only those that face this process.
+std::vector<Ptr<Port>> GetPortsOf(const Ptr<Node>& node);
 
-/// @return The same with its NVLinks after them.
-std::vector<Ptr<Port>> GetAllPortsOf(const Ptr<Node>& node);
+/// @return The ends of all links of some nodes, node by node.
+std::vector<const LinkEnd*> ListEnds(const NodeContainer& nodes);
 
 /// Says which Routing the fabric of a node is to have.
 void ChooseRouting(const Ptr<Node>& node, const ObjectFactory& routing);

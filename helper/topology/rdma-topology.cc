@@ -3,14 +3,8 @@
 
 #include "rdma-topology.h"
 
-#include "rdma-topology-cut.h"
-
-#include "ns3/double.h"
 #include "ns3/nstime.h"
 #include "ns3/rdma-link.h"
-#include "ns3/rdma-processes.h"
-#include "ns3/rdma-user-defaults.h"
-#include "ns3/uinteger.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,24 +12,6 @@
 
 namespace ns3::rdma
 {
-
-namespace
-{
-
-void
-ApplyPreset(const Ptr<Node>& host, const GpuSettings& settings)
-{
-    Gpu::Of(host)->ApplyPreset(settings);
-    // NCCL's timeout code of 20, in units of 4,096 ns.
-    const Ptr<Nic> nic = host->GetObject<Nic>();
-    if (Gpu::Of(host)->GetGeneration() != Gpu::NO_GENERATION &&
-        !IsSetByUser(*nic, "LosslessAckTimeout"))
-    {
-        nic->SetAttribute("LosslessAckTimeout", TimeValue(NanoSeconds(int64_t{4096} << 20)));
-    }
-}
-
-} // namespace
 
 void
 Topology::CheckSize(uint64_t nodes, uint64_t links)
@@ -210,64 +186,6 @@ Topology::CheckHost(uint64_t number) const
         " is out of range: ",
         number < GetNodeCount() ? "that node is a switch" : "there is no such node",
         consecutive ? Concat(", and the hosts are ", m_hosts.front(), " to ", m_hosts.back()) : "");
-}
-
-Fabric
-Topology::Install(const RdmaHelper& network) const
-{
-    const RdmaHelper usual = network.MakeForMany();
-    const RdmaHelper inServer = network.MakeForSharedNics().MakeForMany();
-    NodeContainer nodes;
-    for (const uint32_t process : CutTopology(*this, Processes::GetCount()))
-    {
-        nodes.Create(1, process);
-    }
-    for (uint32_t number = 0; number < GetNodeCount(); ++number)
-    {
-        if (m_roles[number] == Role::HOST)
-        {
-            usual.InstallNics(nodes.Get(number));
-            if (!m_gpuSettings.empty())
-            {
-                ApplyPreset(nodes.Get(number), m_gpuSettings);
-            }
-        }
-        else if (m_roles[number] == Role::NV_SWITCH)
-        {
-            RdmaHelper::InstallNvSwitches(nodes.Get(number));
-        }
-        else
-        {
-            (m_roles[number] == Role::SHARED_NIC ? inServer : usual)
-                .InstallSwitches(nodes.Get(number));
-        }
-    }
-    for (const auto& [number, bytes] : m_bufferSizes)
-    {
-        const Ptr<Switch> device = nodes.Get(number)->GetObject<Switch>();
-        device->SetAttribute("BufferSize", UintegerValue(bytes));
-        device->SetAttribute("LongLinkDelay", TimeValue(Time(0)));
-    }
-    for (const TopologyLink& link : m_links)
-    {
-        const bool isInServer = std::min(m_roles[link.a], m_roles[link.b]) == Role::HOST &&
-                                std::max(m_roles[link.a], m_roles[link.b]) == Role::SHARED_NIC;
-        const Ptr<Link> channel =
-            StaticCast<Link>((isInServer ? inServer : usual)
-                                 .Connect(nodes.Get(link.a), nodes.Get(link.b))
-                                 .Get(0)
-                                 ->GetChannel());
-        if (channel->GetDataRate() != link.rate || channel->GetDelay() != link.delay)
-        {
-            channel->SetAttribute("DataRate", DataRateValue(link.rate));
-            channel->SetAttribute("Delay", TimeValue(link.delay));
-        }
-        if (link.lossRate && *link.lossRate != channel->GetLossRate())
-        {
-            channel->SetAttribute("LossRate", DoubleValue(*link.lossRate));
-        }
-    }
-    return Fabric(nodes);
 }
 
 } // namespace ns3::rdma

@@ -103,6 +103,13 @@ class Topology
   private:
     uint32_t AddNodes(uint64_t count, Role role);
 
+    // These are in rdma-topology-install.cc.
+    bool HasNetworkInEach(const std::vector<uint32_t>& processes) const;
+    NodeContainer InstallNodes(const RdmaHelper& usual, const RdmaHelper& inServer) const;
+    void InstallLinks(const NodeContainer& nodes,
+                      const RdmaHelper& usual,
+                      const RdmaHelper& inServer) const;
+
     std::vector<Role> m_roles;
     GpuSettings m_gpuSettings;
     std::map<uint32_t, uint64_t> m_bufferSizes;

@@ -7,6 +7,7 @@
 #include "rdma-work-memory.h"
 
 #include "ns3/rdma-federated-worker.h"
+#include "ns3/rdma-ip-device.h"
 #include "ns3/rdma-link.h"
 #include "ns3/rdma-setup-error.h"
 
@@ -126,6 +127,7 @@ FederatedHelper::GetStartTime() const
 ApplicationContainer
 FederatedHelper::Install(const NodeContainer& hosts) const
 {
+    IpDevice::CheckIsOneProcess();
     const auto plan = std::make_shared<FederationPlan>(
         FederationPlan{m_federation, m_federation.rpc.Create<RpcStack>(), {}, {}});
     uint16_t& number = plan->federation.number;

@@ -7,6 +7,7 @@
 #include "ns3/rdma-flow-source.h"
 #include "ns3/rdma-handover.h"
 #include "ns3/rdma-mould.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-plug-in-factory.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-threads.h"
@@ -180,27 +181,40 @@ FlowHelper::Install(const Fabric& fabric) const
 {
     ApplicationContainer applications;
     const auto install = [&](const auto& application, const FlowPlace& place) {
-        fabric.GetNic(place.first)->GetNode()->AddApplication(application);
+        fabric.GetHost(place.first)->AddApplication(application);
         applications.Add(application);
         return application;
     };
 
+    const auto getHost = [&](const FlowPlace& place) {
+        return &Outline::Of(fabric.GetHost(place.first));
+    };
     std::map<FlowPlace, std::vector<uint32_t>> flowsAt;
     for (uint32_t i = 0; i < m_flows.size(); ++i)
     {
-        const Ptr<Nic> nic = fabric.GetNic(GetActivePlace(m_flows[i]).first);
+        const Ptr<Nic> nic = getHost(GetActivePlace(m_flows[i]))->GetLike<Nic>();
         nic->UsePriority(m_flows[i].priority.value_or(nic->GetPriority()));
         flowsAt[GetPassivePlace(m_flows[i])].push_back(i);
     }
     const ObjectFactory sinks("ns3::rdma::FlowSink");
     Mould sinkMould;
-    std::map<FlowPlace, QueuePairAddress> nextAddress;
-    for (auto& [place, flows] : flowsAt)
+    std::vector<FlowPlace> places;
+    places.reserve(flowsAt.size());
+    for (const auto& [place, flows] : flowsAt)
     {
-        const Ptr<FlowSink> sink = install(StaticCast<FlowSink>(sinkMould.Cast(sinks)), place);
-        nextAddress[place] = {sink->GetNode()->GetId(),
-                              sink->Listen(place.second, std::move(flows)),
-                              0};
+        places.push_back(place);
+    }
+    const std::vector<uint32_t> firstNumbers = Outline::AskEach(
+        places.size(),
+        [&](std::size_t i) { return getHost(places[i]); },
+        [&](std::size_t i) {
+            return install(StaticCast<FlowSink>(sinkMould.Cast(sinks)), places[i])
+                ->Listen(places[i].second, std::move(flowsAt[places[i]]));
+        });
+    std::map<FlowPlace, QueuePairAddress> nextAddress;
+    for (std::size_t i = 0; i < places.size(); ++i)
+    {
+        nextAddress[places[i]] = {getHost(places[i])->GetId(), firstNumbers[i], 0};
     }
 
     std::map<FlowPlace, std::vector<FlowSource::Order>> ordersAt;
@@ -225,6 +239,10 @@ FlowHelper::Install(const Fabric& fabric) const
     std::map<FlowPlace, FlowSource*> sources;
     for (auto& [place, orders] : ordersAt)
     {
+        if (!getHost(place)->IsBuilt())
+        {
+            continue;
+        }
         sources[place] =
             PeekPointer(install(StaticCast<FlowSource>(sourceMould.Cast(factory)), place));
         sources[place]->SetFlows(place.second, std::move(orders));
@@ -233,7 +251,7 @@ FlowHelper::Install(const Fabric& fabric) const
     {
         std::vector<FlowSource*> sourceOfFlow(m_flows.size());
         std::transform(m_flows.begin(), m_flows.end(), sourceOfFlow.begin(), [&](const Flow& flow) {
-            return sources.at(GetActivePlace(flow));
+            return sources[GetActivePlace(flow)];
         });
         TieTriggers(fabric);
         ConnectTriggers(m_triggers, std::move(sourceOfFlow), applications);
@@ -264,9 +282,7 @@ FlowHelper::TieTriggers(const Fabric& fabric) const
         {
             if (host != *hosts.begin() && ties.emplace(*hosts.begin(), host).second)
             {
-                TieHosts(fabric.GetNic(*hosts.begin())->GetNode(),
-                         fabric.GetNic(host)->GetNode(),
-                         "a trigger");
+                TieHosts(fabric.GetHost(*hosts.begin()), fabric.GetHost(host), "a trigger");
             }
         }
     }

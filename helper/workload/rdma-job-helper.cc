@@ -11,6 +11,7 @@
 #include "ns3/rdma-gpu.h"
 #include "ns3/rdma-job-rank.h"
 #include "ns3/rdma-job-replay.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-processes.h"
 #include "ns3/rdma-result-text.h"
 
@@ -294,7 +295,7 @@ JobHelper::CheckNics(const JobPlan& plan, const NodeContainer& hosts) const
     }
     for (uint32_t i = 0; nics > m_hostsPerRank && i < hosts.GetN(); ++i)
     {
-        if (hosts.Get(i)->GetObject<Nic>()->GetPorts().size() < nics ||
+        if (Outline::Of(hosts.Get(i)).GetEnds().size() < nics ||
             GetTransport() != VerbsTransport::GetTypeId())
         {
             throw SetupError("its ranks use ",
@@ -343,7 +344,7 @@ JobHelper::Install(const NodeContainer& hosts) const
         std::set<uint32_t> seen;
         for (auto host = hosts.Begin(); host != hosts.End(); ++host)
         {
-            if (!(*host)->GetObject<Nic>() || !seen.insert((*host)->GetId()).second)
+            if (!Outline::Of(*host).GetLike<Nic>() || !seen.insert((*host)->GetId()).second)
             {
                 throw SetupError("node ", (*host)->GetId(), " is not a host, or is listed twice");
             }
@@ -378,9 +379,13 @@ JobHelper::Install(const NodeContainer& hosts) const
             }
             ranks.Add(rank);
         }
+        for (const std::shared_ptr<RankDirectory>& ofNic : directories)
+        {
+            ShareAddresses(*ofNic);
+        }
         // When a script will stop the run is not known, so only its beginning is sure to come.
         JobSite site{*directory,
-                     EstimateCosts(hosts.Get(0)),
+                     Outline::Of(hosts.Get(0)).Ask([&] { return EstimateCosts(hosts.Get(0)); }),
                      Gpu::Of(hosts.Get(0))->RelaysAcrossRails(),
                      TimeStep(1)};
         site.isFast = static_cast<bool>(coordinator);

@@ -4,6 +4,7 @@
 #include "rdma-job-wiring.h"
 
 #include "ns3/rdma-courier.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-port-chooser.h"
 #include "ns3/rdma-switch-collective.h"
 #include "ns3/rdma-switch.h"
@@ -14,13 +15,40 @@
 namespace ns3::rdma
 {
 
+namespace
+{
+
+template <typename Find>
+auto
+AskEachRank(const RankDirectory& directory, Find find)
+{
+    return Outline::AskEach(
+        directory.ranks.size(),
+        [&](std::size_t rank) { return &directory.ranks[rank].courier->GetHost(); },
+        [&](std::size_t rank) { return find(directory.ranks[rank]); });
+}
+
+} // namespace
+
+void
+ShareAddresses(RankDirectory& directory)
+{
+    std::vector<RankAddress> ranks =
+        AskEachRank(directory, [](const RankAddress& address) { return address; });
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank)
+    {
+        ranks[rank].courier = directory.ranks[rank].courier;
+    }
+    directory.ranks = std::move(ranks);
+}
+
 Reach
 FindReach(const RankDirectory& directory)
 {
     // Hosts forward nothing. But if every port leads through switches to one host, and that has no
     // more ports than the others, then they all share those switches.
     const RankAddress& first = directory.ranks.front();
-    const auto isBehindSwitches = [&first](const RankAddress& rank) {
+    const auto isBehindSwitches = [&first](const RankAddress& rank) -> uint8_t {
         const Nic& nic = rank.courier->GetNic();
         const std::vector<Ptr<Port>>& ports = nic.GetPorts();
         return rank.ports == first.ports &&
@@ -32,7 +60,8 @@ FindReach(const RankDirectory& directory)
                (rank.node == first.node ||
                 nic.GetPortChooser().GetBuiltRoutes().Peek(first.node).size() == rank.ports);
     };
-    if (std::all_of(directory.ranks.begin(), directory.ranks.end(), isBehindSwitches))
+    if (const std::vector<uint8_t> answers = AskEachRank(directory, isBehindSwitches);
+        std::find(answers.begin(), answers.end(), 0) == answers.end())
     {
         return {};
     }

@@ -9,6 +9,9 @@
 namespace ns3::rdma
 {
 
+/// Once all ranks have joined: fills in those whose hosts only other processes have built.
+void ShareAddresses(RankDirectory& directory);
+
 /// @return Which of a job's ranks the fabric as built joins; empty if it plainly joins them all.
 Reach FindReach(const RankDirectory& directory);
 

@@ -3,6 +3,7 @@
 
 #include "rdma-murmur-ecmp.h"
 
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-switch.h"
 
 namespace ns3::rdma
@@ -59,12 +60,12 @@ MurmurEcmp::Configure(const std::vector<Ptr<Port>>& ports)
     std::vector<uint32_t> switches;
     for (const Ptr<Port>& port : ports)
     {
-        const Ptr<Node> peer = port->GetPeer().GetNode();
+        const Outline& peer = port->GetEnd().GetPeer().GetNode();
         m_seed = port->GetNode()->GetId();
-        m_peers.push_back(peer->GetId());
-        if (peer->GetObject<Switch>())
+        m_peers.push_back(peer.GetId());
+        if (Switch::Like(peer) != nullptr)
         {
-            switches.push_back(peer->GetId());
+            switches.push_back(peer.GetId());
         }
     }
     m_ascends = std::is_sorted(switches.begin(), switches.end());

@@ -3,9 +3,11 @@
 
 #include "rdma-leaf-balancer.h"
 
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
 
+#include <algorithm>
 #include <unordered_set>
 #include <vector>
 
@@ -31,25 +33,25 @@ void
 LeafBalancer::OnStart()
 {
     const TypeId type = GetInstanceTypeId();
-    std::vector<const Switch*> plane{PeekPointer(GetNode()->GetObject<Switch>())};
-    std::unordered_set<const Switch*> seen{plane.front()};
+    std::vector<const Outline*> plane{&Outline::Of(GetNode())};
+    std::unordered_set<const Outline*> seen{plane.front()};
     // The first switch of a plane to start makes the map, and the others soon meet one that has it.
     for (std::size_t next = 0; !m_leaves && next < plane.size(); ++next)
     {
-        const LoadBalancer& balancer = plane[next]->GetLoadBalancer();
+        const LoadBalancer& balancer = plane[next]->GetLike<Switch>()->GetLoadBalancer();
         if (balancer.GetInstanceTypeId() != type)
         {
             throw SetupError(type.GetName(),
                              " must run on all switches of a plane, but switch ",
-                             plane[next]->GetObject<Node>()->GetId(),
+                             plane[next]->GetId(),
                              " has ",
                              balancer.GetInstanceTypeId().GetName());
         }
         m_leaves = static_cast<const LeafBalancer&>(balancer).m_leaves;
-        for (const Ptr<Port>& port : plane[next]->GetPorts())
+        for (const LinkEnd* end : plane[next]->GetEnds())
         {
-            const Switch* peer = PeekPointer(port->GetPeer().GetNode()->GetObject<Switch>());
-            if (peer != nullptr && seen.insert(peer).second)
+            const Outline* peer = &end->GetPeer().GetNode();
+            if (Switch::Like(*peer) != nullptr && seen.insert(peer).second)
             {
                 plane.push_back(peer);
             }
@@ -57,7 +59,11 @@ LeafBalancer::OnStart()
     }
     if (!m_leaves)
     {
-        m_leaves = std::make_shared<const LeafMap>(plane, type.GetName());
+        // Each process starts from another switch, and all must number the leaves alike.
+        std::sort(plane.begin(), plane.end(), [](const Outline* a, const Outline* b) {
+            return a->GetId() < b->GetId();
+        });
+        m_leaves = std::make_shared<const LeafMap>(plane, GetPorts(), type.GetName());
     }
     m_ownLeaf = m_leaves->Find(GetNodeId());
 }

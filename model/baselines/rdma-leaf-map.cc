@@ -3,9 +3,9 @@
 
 #include "rdma-leaf-map.h"
 
-#include "ns3/rdma-link.h"
+#include "ns3/rdma-outline.h"
+#include "ns3/rdma-port.h"
 #include "ns3/rdma-setup-error.h"
-#include "ns3/rdma-switch.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -52,28 +52,33 @@ FindRtts(const std::vector<std::vector<Trunk>>& trunks, uint32_t first)
 
 } // namespace
 
-LeafMap::LeafMap(const std::vector<const Switch*>& switches, const std::string& scheme)
+LeafMap::LeafMap(const std::vector<const Outline*>& switches,
+                 const std::vector<Ptr<Port>>& ports,
+                 const std::string& scheme)
 {
     std::vector<uint32_t> ids;
     std::unordered_map<uint32_t, uint32_t> places;
-    for (const Switch* device : switches)
+    for (const Outline* node : switches)
     {
-        ids.push_back(device->GetObject<Node>()->GetId());
+        ids.push_back(node->GetId());
         places.emplace(ids.back(), ids.size() - 1);
     }
     std::vector<std::vector<Trunk>> trunks(switches.size());
     std::vector<uint32_t> leafPlaces;
     for (uint32_t place = 0; place < switches.size(); ++place)
     {
-        for (const Ptr<Port>& port : switches[place]->GetPorts())
+        for (const LinkEnd* end : switches[place]->GetEnds())
         {
-            const uint32_t peer = port->GetPeer().GetNode()->GetId();
+            const uint32_t peer = end->GetPeer().GetNode().GetId();
             if (const auto known = places.find(peer); known != places.end())
             {
-                trunks[place].push_back({known->second,
-                                         2 * port->GetLink()->GetDelay().GetTimeStep() +
-                                             port->GetWireTime(port->GetLargestFrame()) +
-                                             port->GetWireTime(port->GetWire().GetAckBytes())});
+                const Link& link = end->GetLink();
+                const Port& port = end->GetPortOr(*ports.front());
+                trunks[place].push_back(
+                    {known->second,
+                     2 * link.GetDelayTicks() +
+                         port.GetWireTime(port.GetLargestFrame(), link.GetBitRate()) +
+                         port.GetWireTime(port.GetWire().GetAckBytes(), link.GetBitRate())});
                 continue;
             }
             if (Find(ids[place]) == NO_LEAF)

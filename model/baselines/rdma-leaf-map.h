@@ -4,6 +4,7 @@
 #ifndef RDMA_LEAF_MAP_H
 #define RDMA_LEAF_MAP_H
 
+#include "ns3/ptr.h"
 #include "ns3/rdma-ticks.h"
 
 #include <cstdint>
@@ -13,7 +14,8 @@
 namespace ns3::rdma
 {
 
-class Switch;
+class Outline;
+class Port;
 
 /**
  * @ingroup gpu-rdma
@@ -27,10 +29,13 @@ class LeafMap
 
     /**
      * @param switches All that links join, directly or through other switches.
+     * @param ports Those of one of them, which stand for any that are not built.
      * @param scheme The name for messages.
      * @throws SetupError if a host hangs on two of them.
      */
-    LeafMap(const std::vector<const Switch*>& switches, const std::string& scheme);
+    LeafMap(const std::vector<const Outline*>& switches,
+            const std::vector<Ptr<Port>>& ports,
+            const std::string& scheme);
 
     /// @return The leaf that a node is or hangs on, or NO_LEAF.
     uint32_t Find(uint32_t node) const

@@ -3,6 +3,8 @@
 
 #include "rdma-partition-plan.h"
 
+#include "rdma-node-pair.h"
+
 #include "ns3/channel-list.h"
 #include "ns3/channel.h"
 #include "ns3/net-device.h"
@@ -25,6 +27,10 @@ namespace
 Tick
 GetIsolatingDelay(const Channel& channel)
 {
+    if (const auto* pair = dynamic_cast<const NodePair*>(&channel))
+    {
+        return pair->GetDelay().GetTimeStep();
+    }
     TimeValue delay;
     const bool isolates = channel.GetNDevices() == 2 && channel.GetDevice(0)->IsPointToPoint() &&
                           channel.GetAttributeFailSafe("Delay", delay);
@@ -34,6 +40,11 @@ GetIsolatingDelay(const Channel& channel)
 std::vector<uint32_t>
 GetNodeIds(const Channel& channel)
 {
+    if (const auto* pair = dynamic_cast<const NodePair*>(&channel))
+    {
+        const std::array<uint32_t, 2> ids = pair->GetNodeIds();
+        return {ids.begin(), ids.end()};
+    }
     std::vector<uint32_t> ids;
     for (std::size_t i = 0; i < channel.GetNDevices(); ++i)
     {

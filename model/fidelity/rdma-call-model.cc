@@ -169,7 +169,7 @@ CallModel::MakeFootprint(Estimate& estimate)
              isFirst = false)
         {
             Courier& courier = *directory.ranks[from].courier;
-            const uint32_t next = isFirst ? courier.FindNext(envelope) : envelope.peer;
+            const uint32_t next = isFirst ? FindNextRank(courier, envelope) : envelope.peer;
             const std::vector<const Trail*> trails =
                 ListTrails(courier, next, envelope.circuit, m_fabric);
             for (const Trail* trail : trails)

@@ -9,6 +9,7 @@
 #include "ns3/double.h"
 #include "ns3/rdma-hash.h"
 #include "ns3/rdma-job-control.h"
+#include "ns3/rdma-link.h"
 #include "ns3/rdma-nic.h"
 #include "ns3/rng-seed-manager.h"
 #include "ns3/string.h"
@@ -309,7 +310,7 @@ Coordinator::Report(const Trail& trail, const FrameFields& header) const
 {
     for (auto hop = trail.hops.begin(); !m_crossTrace.IsEmpty() && hop != trail.hops.end(); ++hop)
     {
-        m_crossTrace(m_fabric.GetPort(hop->link), {header, {}});
+        m_crossTrace(*m_fabric.GetEnd(hop->link).GetPort(), {header, {}});
     }
 }
 

@@ -49,16 +49,14 @@ FluidConnection::GetTrail()
         return m_trail;
     }
     FrameFields header = m_verbs->GetQueuePair()->MakeHeader();
-    const Nic& sender = (m_reads ? *m_peerTransport : m_transport).GetNic();
     if (m_reads)
     {
         std::swap(header.source, header.destination);
         std::swap(header.sourceQp, header.destinationQp);
-        header.entropy = sender.GetCore().GetEntropy(header.sourceQp);
+        header.entropy = m_peerTransport->GetNic().GetCore().GetEntropy(header.sourceQp);
         header.destinationPort = UdpPorts{}.destination;
     }
-    m_trail = fabric.FindTrail(sender,
-                               header,
+    m_trail = fabric.FindTrail(header,
                                m_stripe && !m_reads ? *m_stripe
                                                     : header.destinationQp - NicCore::FIRST_NUMBER,
                                m_stripe && !m_reads);

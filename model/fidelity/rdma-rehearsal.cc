@@ -7,6 +7,7 @@
 #include "rdma-timetable.h"
 
 #include "ns3/rdma-messenger.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-switch-collective.h"
 
 #include <boost/container/small_vector.hpp>
@@ -259,7 +260,7 @@ Rehearsal::GetRoute(uint32_t rank, const Envelope& envelope)
         Route{{m_group.FindRank(rank), m_group.FindRank(envelope.peer), circuit}});
     if (m_directory.ranks[rank].node != m_directory.ranks[envelope.peer].node)
     {
-        const uint32_t next = m_directory.ranks[rank].courier->FindNext(envelope);
+        const uint32_t next = FindNextRank(*m_directory.ranks[rank].courier, envelope);
         route->first = &GetWay(rank, next, envelope.circuit);
         route->second = next != envelope.peer ? &GetWay(next, envelope.peer, 0) : nullptr;
     }
@@ -477,26 +478,50 @@ GetCircuitScale(uint32_t circuit, const Group& group)
                                                             : 1;
 }
 
+uint32_t
+FindNextRank(const Courier& courier, const Envelope& envelope)
+{
+    // A relay is another GPU of the server.
+    return courier.GetHost().GetNvLinkEnds().empty()
+               ? envelope.peer
+               : courier.GetHost().Ask([&] { return courier.FindNext(envelope); });
+}
+
 std::vector<const Trail*>
 ListTrails(Courier& courier, uint32_t next, uint32_t circuit, FluidFabric& fabric)
 {
     std::vector<const Trail*> trails;
-    for (const Ptr<Connection>& connection : courier.GetConnections(next, circuit))
+    if (!fabric.IsIdeal())
     {
-        if (!fabric.IsIdeal())
+        for (const Ptr<Connection>& connection : courier.GetConnections(next, circuit))
         {
             trails.push_back(&dynamic_cast<FluidConnection&>(*connection).GetTrail());
-            continue;
         }
-        std::optional<Trail>& trail = fabric.GetTrailOf(PeekPointer(connection));
-        if (!trail)
+        return trails;
+    }
+    std::vector<Trail>& known = fabric.GetTrailsOf(uint64_t{courier.GetRank()} << 32 |
+                                                   (circuit != 0 ? MAX_RANKS + circuit : next));
+    for (bool hasMore = known.empty(); hasMore;)
+    {
+        struct Stripe
         {
-            trail = fabric.FindTrail(courier.GetNic(),
-                                     connection->GetQueuePair()->MakeHeader(),
-                                     courier.GetStripe(next, trails.size()),
-                                     true);
-        }
-        trails.push_back(&*trail);
+            FrameFields header;
+            bool hasMore;
+        };
+
+        const Stripe stripe = courier.GetHost().Ask([&] {
+            const std::vector<Ptr<Connection>>& all = courier.GetConnections(next, circuit);
+            return Stripe{all[known.size()]->GetQueuePair()->MakeHeader(),
+                          known.size() + 1 < all.size()};
+        });
+        known.push_back(
+            fabric.FindTrail(stripe.header, courier.GetStripe(next, known.size()), true));
+        hasMore = stripe.hasMore;
+    }
+    trails.reserve(known.size());
+    for (const Trail& trail : known)
+    {
+        trails.push_back(&trail);
     }
     return trails;
 }

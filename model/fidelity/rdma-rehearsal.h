@@ -33,6 +33,9 @@ std::optional<Rehearsed> Rehearse(const CallSpec& spec,
 /// @return What a switch makes of the bytes of a circuit, numbered as in Traffic, for each member.
 double GetCircuitScale(uint32_t circuit, const Group& group);
 
+/// @return Courier::FindNext(), even of a rank on a host that another process alone has built.
+uint32_t FindNextRank(const Courier& courier, const Envelope& envelope);
+
 /// @return The ways of a Courier's connections to the next rank.
 std::vector<const Trail*> ListTrails(Courier& courier,
                                      uint32_t next,

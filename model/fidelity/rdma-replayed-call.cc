@@ -5,6 +5,7 @@
 
 #include "ns3/rdma-hash.h"
 #include "ns3/rdma-job-control.h"
+#include "ns3/rdma-link.h"
 #include "ns3/rdma-messenger.h"
 #include "ns3/rdma-nic.h"
 
@@ -413,15 +414,16 @@ ReplayedCall::Finish()
     const uint32_t link =
         GetLastBound() != FluidNetwork::NO_LINK ? GetLastBound() : m_estimate.busiestLink;
     const uint32_t lastRank = m_group.GetJobRank(m_lastPlace);
-    GetCoordinator().Report(
-        {m_job.m_messengers.front()->GetCourier().GetMeter().GetJob(),
-         m_tag,
-         lastRank,
-         m_start,
-         m_end,
-         std::llround(m_ticks) + m_timing->tail,
-         link != FluidNetwork::NO_LINK ? &GetCoordinator().GetFabric().GetPort(link) : nullptr,
-         m_packets ? std::max(0.0, 1 - m_fluidShare) : 0});
+    GetCoordinator().Report({m_job.m_messengers.front()->GetCourier().GetMeter().GetJob(),
+                             m_tag,
+                             lastRank,
+                             m_start,
+                             m_end,
+                             std::llround(m_ticks) + m_timing->tail,
+                             link != FluidNetwork::NO_LINK
+                                 ? GetCoordinator().GetFabric().GetEnd(link).GetPort()
+                                 : nullptr,
+                             m_packets ? std::max(0.0, 1 - m_fluidShare) : 0});
     m_job.Retire(m_tag);
 }
 

@@ -7,12 +7,11 @@
 
 #include "ns3/node-list.h"
 #include "ns3/rdma-job-control.h"
-#include "ns3/rdma-link.h"
 #include "ns3/rdma-multipath-balancers.h"
 #include "ns3/rdma-nic-core.h"
-#include "ns3/rdma-nv-switch.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-port.h"
-#include "ns3/rdma-routing-table.h"
+#include "ns3/rdma-switch.h"
 #include "ns3/uinteger.h"
 
 #include <map>
@@ -42,62 +41,63 @@ GetStrictPriorities(const EgressScheduler& scheduler)
 
 /// @return The rate of the narrowest link between switches from a port on, as a mean over paths.
 double
-GetWidth(const Port& port, uint32_t destination, std::map<const Switch*, double>& known)
+GetWidth(const LinkEnd& end, uint32_t destination, std::map<const Outline*, double>& known)
 {
-    const auto* device = dynamic_cast<const Switch*>(port.GetPeer().GetOwner());
-    if (device == nullptr)
+    const Outline& node = end.GetPeer().GetNode();
+    if (Switch::Like(node) == nullptr)
     {
         return INFINITY;
     }
     // The first value ends a loop in routes that are being repaired.
-    const auto [entry, isNew] = known.try_emplace(device, 1);
+    const auto [entry, isNew] = known.try_emplace(&node, 1);
     if (isNew)
     {
-        const std::vector<uint32_t> ports = device->GetRoutes().Peek(destination);
+        const std::vector<uint32_t> ports = Switch::PeekRoutes(node, destination);
         double mean = 0;
         for (const uint32_t index : ports)
         {
-            mean += GetWidth(*device->GetPorts()[index], destination, known) /
+            mean += GetWidth(*node.GetEnds()[index], destination, known) /
                     static_cast<double>(ports.size());
         }
         entry->second = std::max(1.0, mean);
     }
-    return std::min(static_cast<double>(port.GetBitRate()), entry->second);
+    return std::min(static_cast<double>(end.GetLink().GetBitRate()), entry->second);
 }
 
 /// @return The ports by which a switch sends a connection's data on, with their shares of it.
-std::vector<std::pair<const Port*, double>>
-ListNextHops(const Switch& device,
+std::vector<std::pair<const LinkEnd*, double>>
+ListNextHops(const Outline& node,
              const Frame& frame,
              bool splits,
-             std::map<const Switch*, double>* widths,
+             std::map<const Outline*, double>* widths,
              Trail& trail)
 {
-    const std::vector<uint32_t> ports = device.GetRoutes().Peek(frame.destination);
-    const LoadBalancer& balancer = device.GetLoadBalancer();
-    if (const std::optional<uint32_t> port =
-            ports.size() == 1 ? ports.front()
-            : ports.empty() || splits
-                ? std::nullopt
-                : balancer.Predict(frame, {ports.data(), static_cast<uint32_t>(ports.size())}))
+    const std::vector<uint32_t> ports = Switch::PeekRoutes(node, frame.destination);
+    const LoadBalancer& balancer = Switch::Like(node)->GetLoadBalancer();
+    const auto predict = [&] {
+        return balancer.Predict(frame, {ports.data(), static_cast<uint32_t>(ports.size())});
+    };
+    if (const std::optional<uint32_t> port = ports.size() == 1         ? ports.front()
+                                             : ports.empty() || splits ? std::nullopt
+                                                                       : node.Ask(predict))
     {
-        return {{PeekPointer(device.GetPorts()[*port]), 1}};
+        return {{node.GetEnds()[*port], 1}};
     }
     trail.isBroken = trail.isBroken || ports.empty();
     trail.isGuessed = trail.isGuessed || !SpreadsEvenly(balancer);
     // Short queues draw data to the faster links.
     const bool followsRates = typeid(balancer) == typeid(AdaptiveRouting);
-    std::vector<std::pair<const Port*, double>> hops;
+    std::vector<std::pair<const LinkEnd*, double>> hops;
     double sum = 0;
     for (const uint32_t index : ports)
     {
-        const Port* port = PeekPointer(device.GetPorts()[index]);
-        const auto rate = static_cast<double>(port->GetBitRate());
+        const LinkEnd* end = node.GetEnds()[index];
+        const auto rate = static_cast<double>(end->GetLink().GetBitRate());
         const double weight = followsRates ? rate
                               : widths != nullptr && !SpreadsEvenly(balancer)
-                                  ? std::min(rate, GetWidth(*port, frame.destination, *widths))
+                                  ? std::min(rate, GetWidth(*end, frame.destination, *widths))
                                   : 1;
-        sum += hops.emplace_back(port, weight).second;
+        sum += hops.emplace_back(end, weight).second;
     }
     for (auto& hop : hops)
     {
@@ -126,10 +126,10 @@ FluidFabric::IsIdeal() const
     return !m_onChange;
 }
 
-std::optional<Trail>&
-FluidFabric::GetTrailOf(const void* connection)
+std::vector<Trail>&
+FluidFabric::GetTrailsOf(uint64_t key)
 {
-    return m_trails[connection];
+    return m_trails[key];
 }
 
 FluidNetwork&
@@ -145,19 +145,17 @@ FluidFabric::GetEmptyNetwork()
 }
 
 uint32_t
-FluidFabric::Find(const Port& port)
+FluidFabric::Find(const LinkEnd& end)
 {
-    const auto [entry, isNew] = m_numbers.try_emplace(&port, m_links.size());
+    const auto [entry, isNew] = m_numbers.try_emplace(&end, m_links.size());
     if (isNew)
     {
-        const bool isNvLink = dynamic_cast<const NvSwitch*>(port.GetOwner()) != nullptr ||
-                              dynamic_cast<const NvSwitch*>(port.GetPeer().GetOwner()) != nullptr;
-        m_links.push_back({&port, 0, isNvLink});
+        m_links.push_back({&end, 0, end.GetLink().IsNvLink()});
         Read(entry->second);
-        if (!IsIdeal() && !m_numbers.contains(&port.GetPeer()))
+        if (!IsIdeal() && !m_numbers.contains(&end.GetPeer()))
         {
-            port.GetLink()->TraceConnectWithoutContext("Change",
-                                                       MakeCallback(&FluidFabric::OnChange, this));
+            end.GetLink().TraceConnectWithoutContext("Change",
+                                                     MakeCallback(&FluidFabric::OnChange, this));
         }
     }
     return entry->second;
@@ -173,21 +171,24 @@ void
 FluidFabric::Read(uint32_t link)
 {
     Entry& entry = m_links[link];
-    const Port& port = *entry.port;
-    const uint64_t rate = IsIdeal() ? port.GetBuiltRate() : port.GetBitRate();
+    const LinkEnd& end = *entry.end;
+    const uint64_t rate = IsIdeal() ? end.GetLink().GetBuiltRate() : end.GetLink().GetBitRate();
     const double capacity =
         static_cast<double>(rate) / 8 / static_cast<double>(GetTicksPerSecond());
     if (std::exchange(entry.capacity, capacity) == capacity)
     {
         return;
     }
-    LinkRules rules{capacity,
-                    GetStrictPriorities(port.GetScheduler()),
-                    JobControl::Of(port) != nullptr,
-                    !entry.isNvLink};
+    LinkRules rules = end.GetNode().Ask([&] {
+        return LinkRules{capacity,
+                         GetStrictPriorities(end.GetPort()->GetScheduler()),
+                         JobControl::Of(*end.GetPort()) != nullptr,
+                         !entry.isNvLink};
+    });
     m_network.SetLink(link, rules);
-    rules.isCongestible = !entry.isNvLink && port.GetSource() == nullptr;
-    if (IsIdeal() && port.GetSource() == nullptr && port.GetPeer().GetSource() == nullptr)
+    const bool isOfSwitch = Switch::Like(end.GetNode()) != nullptr;
+    rules.isCongestible = !entry.isNvLink && isOfSwitch;
+    if (IsIdeal() && isOfSwitch && Switch::Like(end.GetPeer().GetNode()) != nullptr)
     {
         constexpr double AMPLE = 1e6;
         rules.capacity *= AMPLE;
@@ -217,7 +218,7 @@ FluidFabric::ChoosePort(const Nic& nic, uint32_t destination, uint32_t number, b
         return built.Get(number).GetPort();
     }
     const auto getLoad = [this](const Port& port) {
-        return static_cast<double>(m_network.CountFluids(Find(port))) /
+        return static_cast<double>(m_network.CountFluids(Find(port.GetEnd()))) /
                static_cast<double>(port.GetBitRate());
     };
     const Port* least = &way.Get(number).GetPort();
@@ -236,65 +237,87 @@ FluidFabric::Cross(const Front& front,
                    Widths* widths,
                    Trail& trail)
 {
-    std::map<uint32_t, std::pair<const Switch*, double>> reached; // By node, for a fixed order.
-    for (const auto& [port, share] : front)
+    std::map<uint32_t, std::pair<const Outline*, double>> reached; // By node, for a fixed order.
+    for (const auto& [end, share] : front)
     {
-        const uint32_t link = Find(*port);
+        const uint32_t link = Find(*end);
         trail.hops.push_back({link, share});
-        trail.delay += share * static_cast<double>(port->GetDelay());
+        trail.delay += share * static_cast<double>(end->GetLink().GetDelayTicks());
         const double ticksPerByte = share / m_links[link].capacity;
         trail.ticksPerByte += ticksPerByte;
         trail.slowestTicksPerByte = std::max(trail.slowestTicksPerByte, ticksPerByte);
-        trail.isBroken = trail.isBroken || !port->IsLinkUp();
-        trail.isLossy = trail.isLossy || port->GetLink()->GetLossRate() > 0;
-        if (const auto* device = dynamic_cast<const Switch*>(port->GetPeer().GetOwner()))
+        trail.isBroken = trail.isBroken || !end->GetLink().IsUp();
+        trail.isLossy = trail.isLossy || end->GetLink().GetLossRate() > 0;
+        if (const Outline& node = end->GetPeer().GetNode(); Switch::Like(node) != nullptr)
         {
-            auto& entry = reached[port->GetPeer().GetNode()->GetId()];
-            entry = {device, entry.second + share};
+            auto& entry = reached[node.GetId()];
+            entry = {&node, entry.second + share};
         }
     }
-
     Front next;
-    for (const auto& [node, entry] : reached)
+    for (const auto& [id, entry] : reached)
     {
-        const auto& [device, share] = entry;
-        const std::vector<Ptr<SwitchProgram>>& programs = device->GetPrograms().GetAll();
+        const auto& [node, share] = entry;
+        const std::vector<Ptr<SwitchProgram>>& programs =
+            Switch::Like(*node)->GetPrograms().GetAll();
         const bool steers = std::any_of(
             programs.begin(),
             programs.end() - 1,
             [](const Ptr<SwitchProgram>& program) { return program->SplitsConnections(); });
-        for (const auto& [port, part] :
-             ListNextHops(*device, frame, splits || steers, widths, trail))
+        for (const auto& [end, part] : ListNextHops(*node, frame, splits || steers, widths, trail))
         {
-            next.emplace_back(port, share * part);
+            next.emplace_back(end, share * part);
         }
     }
     return next;
 }
 
-Trail
-FluidFabric::FindTrail(const Nic& nic, const FrameFields& header, uint32_t number, bool isStripe)
+FluidFabric::Departure
+FluidFabric::Depart(const Nic& nic, uint32_t destination, uint32_t number, bool isStripe)
 {
-    Trail trail;
     const PortChooser& chooser = nic.GetPortChooser();
-    trail.isBroken = chooser.FindWay(header.destination).IsEmpty();
-    if (chooser.FindWayToTry(header.destination).IsEmpty())
+    const bool isBroken = chooser.FindWay(destination).IsEmpty();
+    if (chooser.FindWayToTry(destination).IsEmpty())
+    {
+        return {isBroken};
+    }
+    const Port& port = ChoosePort(nic, destination, number, isStripe);
+    return {isBroken,
+            port.GetIndex(),
+            chooser.IsNvLink(port),
+            port.GetWire(),
+            port.GetMtu(),
+            nic.GetExtraHeaderBytes()};
+}
+
+Trail
+FluidFabric::FindTrail(const FrameFields& header, uint32_t number, bool isStripe)
+{
+    const Outline& host = Outline::Of(NodeList::GetNode(header.source));
+    const Nic& nic = *host.GetLike<Nic>();
+    const Departure departure =
+        host.Ask([&] { return Depart(nic, header.destination, number, isStripe); });
+    Trail trail;
+    trail.isBroken = departure.isBroken;
+    if (!departure.port)
     {
         trail.topRate = 1;
         return trail;
     }
-    const Port& first = ChoosePort(nic, header.destination, number, isStripe);
-    trail.format = first.GetWire();
-    trail.mtu = first.GetMtu();
+    const LinkEnd& first =
+        *(departure.isNvLink ? host.GetNvLinkEnds() : host.GetEnds())[*departure.port];
+    trail.format = departure.format;
+    trail.mtu = departure.mtu;
     trail.topRate = GetCapacity(Find(first));
     bool splits = false;
     bool learns = false;
-    if (!chooser.IsNvLink(first))
+    if (!departure.isNvLink)
     {
         trail.sender = &nic.GetCore();
-        trail.extraBytes = nic.GetExtraHeaderBytes();
-        trail.receiverLatency =
-            NodeList::GetNode(header.destination)->GetObject<Nic>()->GetLatency().GetTimeStep();
+        trail.source = header.source;
+        trail.extraBytes = departure.extraBytes;
+        const Outline& receiver = Outline::Of(NodeList::GetNode(header.destination));
+        trail.receiverLatency = receiver.GetLike<Nic>()->GetLatency().GetTimeStep();
         splits = nic.GetPrograms().Any(&NodeProgram::SplitsConnections);
         learns = nic.GetPrograms().Any(&NodeProgram::AvoidsSlowPaths);
     }
@@ -316,10 +339,10 @@ FluidFabric::GetEpoch() const
     return m_epoch;
 }
 
-const Port&
-FluidFabric::GetPort(uint32_t link) const
+const LinkEnd&
+FluidFabric::GetEnd(uint32_t link) const
 {
-    return *m_links[link].port;
+    return *m_links[link].end;
 }
 
 double
@@ -348,7 +371,7 @@ FluidFabric::AddTraffic(const Footprint& footprint, double share)
 FluidTraffic
 FluidFabric::GetTraffic(const Port& port) const
 {
-    const auto entry = m_numbers.find(&port);
+    const auto entry = m_numbers.find(&port.GetEnd());
     return entry != m_numbers.end() ? m_links[entry->second].traffic : FluidTraffic{};
 }
 

@@ -17,10 +17,11 @@ namespace ns3::rdma
 {
 
 class Link;
+class LinkEnd;
 class LoadBalancer;
 class Nic;
+class Outline;
 class Port;
-class Switch;
 struct Footprint;
 
 /// What fluids have put on a port's link.
@@ -36,6 +37,7 @@ bool CanFollow(const LoadBalancer& balancer);
 /**
  * @ingroup gpu-rdma
  * A fabric as fluids see it. A port's outgoing link gets its number when a trail first crosses it.
+ * It asks other processes what they alone have built, so all must find the same trails.
  */
 class FluidFabric
 {
@@ -49,8 +51,8 @@ class FluidFabric
 
     bool IsIdeal() const;
 
-    /// @return Room for the trail of a connection that keeps none itself.
-    std::optional<Trail>& GetTrailOf(const void* connection);
+    /// @return Room for the trails of some connections that keep none themselves.
+    std::vector<Trail>& GetTrailsOf(uint64_t key);
 
     /// The fluids of the run.
     FluidNetwork& GetNetwork();
@@ -62,7 +64,7 @@ class FluidFabric
      * @param header Of the connection's packets.
      * @param number A stripe's number; of other connections, what breaks ties between ports.
      */
-    Trail FindTrail(const Nic& nic, const FrameFields& header, uint32_t number, bool isStripe);
+    Trail FindTrail(const FrameFields& header, uint32_t number, bool isStripe);
 
     /// Reads all links anew. Trails that were found before are out of date.
     void Refresh();
@@ -70,7 +72,7 @@ class FluidFabric
     /// @return How often Refresh() was called, plus one.
     uint32_t GetEpoch() const;
 
-    const Port& GetPort(uint32_t link) const;
+    const LinkEnd& GetEnd(uint32_t link) const;
     double GetCapacity(uint32_t link) const;
     bool IsNvLink(uint32_t link) const;
 
@@ -82,27 +84,39 @@ class FluidFabric
   private:
     struct Entry
     {
-        const Port* port;
+        const LinkEnd* end;
         double capacity{0};
         bool isNvLink{false};
         FluidTraffic traffic{};
     };
 
-    /// Ports that a connection's data has reached, with its share at each.
-    using Front = std::vector<std::pair<const Port*, double>>;
-    /// For a sender that avoids slow paths: how wide the way on from each switch is.
-    using Widths = std::map<const Switch*, double>;
+    /// What only a sender's own NIC can say of a trail.
+    struct Departure
+    {
+        bool isBroken{false};
+        std::optional<uint32_t> port{};
+        bool isNvLink{false};
+        WireFormat format{ROCE_V2};
+        uint32_t mtu{0};
+        uint32_t extraBytes{0};
+    };
 
-    uint32_t Find(const Port& port);
+    /// Ports that a connection's data has reached, with its share at each.
+    using Front = std::vector<std::pair<const LinkEnd*, double>>;
+    /// For a sender that avoids slow paths: how wide the way on from each switch is.
+    using Widths = std::map<const Outline*, double>;
+
+    uint32_t Find(const LinkEnd& end);
     void Read(uint32_t link);
     const Port& ChoosePort(const Nic& nic, uint32_t destination, uint32_t number, bool isStripe);
+    Departure Depart(const Nic& nic, uint32_t destination, uint32_t number, bool isStripe);
     Front Cross(const Front& front, const Frame& frame, bool splits, Widths* widths, Trail& trail);
     void OnChange(const Link& link);
 
     std::function<void(const Link&)> m_onChange;
-    boost::unordered_flat_map<const Port*, uint32_t> m_numbers;
+    boost::unordered_flat_map<const LinkEnd*, uint32_t> m_numbers;
     std::vector<Entry> m_links;
-    std::map<const void*, std::optional<Trail>> m_trails;
+    boost::unordered_flat_map<uint64_t, std::vector<Trail>> m_trails;
     FluidNetwork m_network;
     FluidNetwork m_emptyNetwork;
     uint32_t m_epoch{1};

@@ -28,7 +28,7 @@ Footprint::Add(const Trail& trail, double wireBytes, double lastScale)
         const double payloadShare = trail.mtu / trail.GetWireBytes(Opcode::SEND, trail.mtu);
         m_senders.push_back(
             {trail.hops.front().link,
-             trail.sender,
+             trail.source,
              wireBytes,
              trail.sender != nullptr
                  ? wireBytes * payloadShare * static_cast<double>(trail.sender->GetBusTicks(1))
@@ -59,13 +59,13 @@ Footprint::Close(const FluidFabric& fabric)
     marks = std::move(sums);
 
     std::map<uint32_t, double> portTicks;
-    std::map<const NicCore*, double> busTicks;
+    std::map<uint32_t, double> busTicks;
     for (const Sender& sender : std::exchange(m_senders, {}))
     {
         sendingTicks =
             std::max({sendingTicks,
                       portTicks[sender.link] += sender.bytes / fabric.GetCapacity(sender.link),
-                      busTicks[sender.nic] += sender.busTicks});
+                      busTicks[sender.node] += sender.busTicks});
     }
 }
 

@@ -43,7 +43,7 @@ struct Footprint
     struct Sender
     {
         uint32_t link;
-        const NicCore* nic;
+        uint32_t node;
         double bytes;
         double busTicks;
     };

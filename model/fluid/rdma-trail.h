@@ -38,6 +38,7 @@ struct Trail
     uint32_t extraBytes{0};         ///< On each data packet.
     const NicCore* sender{nullptr}; ///< Null over NVLink, which passes no NIC.
     Tick receiverLatency{0};
+    uint32_t source{0};   ///< The node of that NIC, which may be a sample for many.
     bool isBroken{false}; ///< A link is down, or no route leads on.
     bool isLossy{false};
     bool isGuessed{false}; ///< A scheme chooses in ways unknown, so the data was spread evenly.

@@ -88,8 +88,10 @@ Describe(const LeadingBytes& bytes, uint32_t size, Frame& frame)
                       : 0;
 }
 
+} // namespace
+
 void
-CheckIsOneProcess()
+IpDevice::CheckIsOneProcess()
 {
     Threads::Confine("IP");
     if (Processes::GetCount() > 1)
@@ -98,8 +100,6 @@ CheckIsOneProcess()
                          "and ns-3's own applications need a single one");
     }
 }
-
-} // namespace
 
 NS_OBJECT_ENSURE_REGISTERED(IpDevice);
 

@@ -33,6 +33,9 @@ class IpDevice : public PortDevice
   public:
     static TypeId GetTypeId();
 
+    /// Keeps the run on one thread. @throws SetupError if there are several processes.
+    static void CheckIsOneProcess();
+
     /**
      * Gives a host ns-3's Internet stack and this interface, unless it has them.
      * @return The host's address.

@@ -3,6 +3,7 @@
 
 #include "rdma-frame-bridge.h"
 
+#include "rdma-outline.h"
 #include "rdma-port.h"
 
 #include "ns3/rdma-batched-simulator-impl.h"
@@ -14,7 +15,7 @@ namespace ns3::rdma
 {
 
 void
-FrameBridge::Install(const std::vector<Ptr<Port>>& ports)
+FrameBridge::Install(const std::vector<const LinkEnd*>& ends)
 {
     const auto engine = DynamicCast<BatchedSimulatorImpl>(Simulator::GetImplementation());
     if (!engine)
@@ -24,27 +25,27 @@ FrameBridge::Install(const std::vector<Ptr<Port>>& ports)
     Ptr<ProcessMail>& mail = engine->GetMail();
     mail = mail ? mail : Ptr<ProcessMail>(Create<FrameBridge>());
     auto& bridge = static_cast<FrameBridge&>(*mail);
-    for (const Ptr<Port>& port : ports)
+    for (const LinkEnd* end : ends)
     {
-        const Ptr<Node> node = port->GetNode();
-        const Ptr<Node> peer = port->GetPeer().GetNode();
-        if (node->GetSystemId() == peer->GetSystemId())
+        const Outline& node = end->GetNode();
+        const Outline& peer = end->GetPeer().GetNode();
+        if (node.GetProcess() == peer.GetProcess())
         {
             continue;
         }
-        if (port->GetDelay() == 0)
+        if (end->GetLink().GetDelayTicks() == 0)
         {
             throw SetupError("the link between nodes ",
-                             node->GetId(),
+                             node.GetId(),
                              " and ",
-                             peer->GetId(),
+                             peer.GetId(),
                              " is too short to join two processes");
         }
-        if (!Processes::Runs(node))
+        if (end->GetPort() != nullptr && node.GetProcess() != Processes::GetOwn())
         {
-            port->SetBridge(&bridge, bridge.m_ends.size());
+            end->GetPort()->SetBridge(&bridge, bridge.m_ends.size());
         }
-        bridge.m_ends.push_back({PeekPointer(port), node->GetId(), node->GetSystemId()});
+        bridge.m_ends.push_back({end->GetPort(), node.GetId(), node.GetProcess()});
     }
 }
 

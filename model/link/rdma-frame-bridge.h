@@ -13,6 +13,7 @@
 namespace ns3::rdma
 {
 
+class LinkEnd;
 class Port;
 
 /**
@@ -24,11 +25,11 @@ class FrameBridge : public ProcessMail
 {
   public:
     /**
-     * Bridges those of these ports whose peer is in another process. Every process gives the same
+     * Bridges those of these ends whose peer is in another process. Every process gives the same
      * list.
      * @throws SetupError if such a link has no delay.
      */
-    static void Install(const std::vector<Ptr<Port>>& ports);
+    static void Install(const std::vector<const LinkEnd*>& ends);
 
     /// The stand-in at this place has got its first frame of the window.
     void OnFirstFrame(uint32_t place);
@@ -39,7 +40,7 @@ class FrameBridge : public ProcessMail
   private:
     struct End
     {
-        Port* port;
+        Port* port; ///< Null if two other processes run the link.
         uint32_t node;
         uint32_t process;
     };

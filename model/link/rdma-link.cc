@@ -3,6 +3,7 @@
 
 #include "rdma-link.h"
 
+#include "rdma-outline.h"
 #include "rdma-port.h"
 
 #include "ns3/abort.h"
@@ -69,30 +70,52 @@ Link::GetTypeId()
 void
 Link::DoDispose()
 {
-    m_ports = {};
+    m_ends = {};
     m_faultTrace = {};
     m_changeTrace = {};
     Channel::DoDispose();
 }
 
 void
-Link::Connect(const Ptr<Port>& a, const Ptr<Port>& b)
+Link::Connect(const Plug& a, const Plug& b)
 {
-    NS_ABORT_MSG_IF(m_ports[0], "A link has only two ends");
-    m_ports = {a, b};
-    a->Attach(this, PeekPointer(b));
-    b->Attach(this, PeekPointer(a));
+    NS_ABORT_MSG_IF(m_ends[0].m_node, "A link has only two ends");
+    m_isNvLink = a.isNvLinkOfHost || b.isNvLinkOfHost;
+    for (const std::size_t side : {0, 1})
+    {
+        const Plug& plug = side == 0 ? a : b;
+        LinkEnd& end = m_ends[side];
+        end.m_link = this;
+        end.m_node = plug.node;
+        end.m_port = plug.port;
+        end.m_index = plug.node->AddEnd(end, plug.isNvLinkOfHost);
+    }
+    for (const LinkEnd& end : m_ends)
+    {
+        if (end.m_port != nullptr)
+        {
+            end.m_port->Attach(end);
+        }
+    }
     ReportFaultIf(!m_up || m_lossRate > 0);
+}
+
+bool
+Link::IsRunning() const
+{
+    const LinkEnd& end = m_ends[0];
+    return end.m_port != nullptr ? end.m_port->IsInitialized()
+                                 : end.m_node != nullptr && end.m_node->IsInitialized();
 }
 
 void
 Link::UpdatePorts()
 {
-    for (const Ptr<Port>& port : m_ports)
+    for (const LinkEnd& end : m_ends)
     {
-        if (port)
+        if (end.m_port != nullptr)
         {
-            port->ReadLinkSettings();
+            end.m_port->ReadLinkSettings();
         }
     }
     m_changeTrace(*this);
@@ -103,6 +126,10 @@ Link::SetDataRate(DataRate rate)
 {
     NS_ABORT_MSG_IF(rate.GetBitRate() < MIN_LINK_RATE || rate.GetBitRate() > MAX_LINK_RATE,
                     "A link's rate must be from 1 Mb/s to 1,000 Tb/s, not " << rate);
+    if (m_ends[0].m_node != nullptr && rate != m_rate && GetNowTicks() > 0)
+    {
+        m_pastRates.push_back({GetBitRate(), GetNowTicks()});
+    }
     m_rate = rate;
     UpdatePorts();
 }
@@ -111,7 +138,7 @@ bool
 Link::SetDelay(const Time& delay)
 {
     // Frames in flight would overtake each other, and the engine's windows would be wrong.
-    if (m_ports[0] && m_ports[0]->IsInitialized())
+    if (IsRunning())
     {
         return false;
     }
@@ -131,7 +158,7 @@ Link::SetLossRate(double lossRate)
 bool
 Link::SetRetry(bool retries)
 {
-    if (m_ports[0] && m_ports[0]->IsInitialized())
+    if (IsRunning())
     {
         return false;
     }
@@ -165,7 +192,7 @@ void
 Link::ReportFaultIf(bool faulty)
 {
     // What is set before both ends are plugged in may yet be taken back.
-    if (faulty && m_ports[0])
+    if (faulty && m_ends[0].m_node != nullptr)
     {
         m_hasBeenFaulty = true;
         m_faultTrace(*this);
@@ -208,16 +235,25 @@ Link::GetLossRate() const
     return m_lossRate;
 }
 
+std::array<uint32_t, 2>
+Link::GetNodeIds() const
+{
+    // A link that joins nothing yet is as a loop.
+    return m_ends[0].m_node != nullptr
+               ? std::array{m_ends[0].m_node->GetId(), m_ends[1].m_node->GetId()}
+               : std::array{0U, 0U};
+}
+
 std::size_t
 Link::GetNDevices() const
 {
-    return m_ports[0] ? m_ports.size() : 0;
+    return m_ends[0].m_port != nullptr ? m_ends.size() : 0;
 }
 
 Ptr<NetDevice>
 Link::GetDevice(std::size_t i) const
 {
-    return m_ports.at(i);
+    return m_ends.at(i).m_port;
 }
 
 } // namespace ns3::rdma

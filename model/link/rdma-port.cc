@@ -114,14 +114,15 @@ Port::AssignStreams(int64_t stream)
     {
         m_retry->SetStream(stream);
     }
-    return 1;
+    return STREAMS;
 }
 
 void
-Port::Attach(const Ptr<Link>& link, Port* peer)
+Port::Attach(const LinkEnd& end)
 {
-    m_link = link;
-    m_peer = peer;
+    m_end = &end;
+    m_link = &end.GetLink();
+    m_peer = end.GetPeer().GetPort();
     m_arrivalTimer.Bind<&Port::ReceiveNext>(GetNode(), this);
     m_transmitTimer.Bind<&Port::SendNext>(GetNode(), this);
     ReadLinkSettings();
@@ -171,10 +172,7 @@ Port::ReadLinkSettings()
     }
     if (oldRate != 0 && oldRate != m_bitsPerSecond)
     {
-        if (const Tick now = GetNowTicks(); now > 0)
-        {
-            m_pastRates.push_back({oldRate, now, m_counters.sentBytes});
-        }
+        m_bytesAtPastRates.resize(m_link->GetPastRates().size(), m_counters.sentBytes);
         m_owner->OnRateChange(*this);
     }
 }
@@ -215,6 +213,18 @@ Port::GetWireTime(uint32_t bytes) const
     Serializer fresh = m_serializer;
     fresh.EndBurst();
     return fresh.Take(bytes);
+}
+
+Tick
+Port::GetWireTime(uint32_t bytes, uint64_t bitsPerSecond) const
+{
+    if (bitsPerSecond == m_bitsPerSecond)
+    {
+        return GetWireTime(bytes);
+    }
+    Serializer other;
+    other.SetRate(bitsPerSecond, GetTicksPerSecond(), GetTimeStep());
+    return other.Take(bytes);
 }
 
 uint64_t

@@ -27,6 +27,7 @@ namespace ns3::rdma
 
 class FrameBridge;
 class Link;
+class LinkEnd;
 class LinkRetry;
 
 /// Totals of one port since the start.
@@ -39,14 +40,6 @@ struct PortCounters
     uint64_t peakQueueBytes{0};  ///< Of all priorities together.
     uint64_t discardedFrames{0}; ///< Not sent, because the link was down or the watchdog acted.
     uint64_t lostFrames{0};      ///< Sent by the peer and lost on the link.
-};
-
-/// A rate that a port's link no longer has.
-struct PastRate
-{
-    uint64_t bitsPerSecond;
-    Tick until;
-    uint64_t sentBytes; ///< By then, since the start.
 };
 
 /// The state of a port at one instant.
@@ -92,7 +85,9 @@ class Port : public PortDevice
     void SetDiscipline(std::unique_ptr<QueueDiscipline> discipline);
     /// Loses the arriving frames for which the filter returns true.
     void SetLossFilter(const FrameLoss::Filter& filter);
-    /// Fixes the random stream for losses. @return How many streams that took.
+    static constexpr int64_t STREAMS = 1;
+
+    /// Fixes the random stream for losses. @return STREAMS.
     int64_t AssignStreams(int64_t stream);
 
     /// @return The owner's number for this port.
@@ -141,6 +136,11 @@ class Port : public PortDevice
         return *m_peer;
     }
 
+    const LinkEnd& GetEnd() const
+    {
+        return *m_end;
+    }
+
     Ptr<Link> GetLink() const;
     Ptr<Channel> GetChannel() const override;
 
@@ -150,27 +150,16 @@ class Port : public PortDevice
         return m_bitsPerSecond;
     }
 
-    /// Notes that rate as the link's healthy one. A Fabric does so when it is made.
-    void KeepBuiltRate()
-    {
-        m_builtRate = m_bitsPerSecond;
-    }
-
-    uint64_t GetBuiltRate() const
-    {
-        return m_builtRate;
-    }
-
     /// @return The delay of its link.
     Tick GetDelay() const
     {
         return m_delay;
     }
 
-    /// @return The rates that its link had earlier in the run, oldest first.
-    const std::vector<PastRate>& GetPastRates() const
+    /// @return What it had sent by the end of each of Link::GetPastRates().
+    const std::vector<uint64_t>& GetBytesAtPastRates() const
     {
-        return m_pastRates;
+        return m_bytesAtPastRates;
     }
 
     /// @return What times are rounded down to; zero if they are exact.
@@ -206,6 +195,9 @@ class Port : public PortDevice
 
     /// @return How long so many bytes take on the link, rounded up.
     Tick GetWireTime(uint32_t bytes) const;
+
+    /// @return The same if the link had another rate.
+    Tick GetWireTime(uint32_t bytes, uint64_t bitsPerSecond) const;
 
     /**
      * @return The bytes of wire time from a frame's first bit until a control frame in answer has
@@ -316,7 +308,7 @@ class Port : public PortDevice
         uint64_t bytes{0};
     };
 
-    void Attach(const Ptr<Link>& link, Port* peer);
+    void Attach(const LinkEnd& end);
     void ReadLinkSettings();
 
     PriorityMask GetReady() const
@@ -383,8 +375,8 @@ class Port : public PortDevice
 
     WireFormat m_wire{ROCE_V2};
     uint64_t m_bitsPerSecond{0};
-    std::vector<PastRate> m_pastRates;
-    uint64_t m_builtRate{0};
+    std::vector<uint64_t> m_bytesAtPastRates;
+    const LinkEnd* m_end{nullptr};
     uint32_t m_headerBytes{0};
     uint32_t m_ackBytes{0};
     uint32_t m_extraHeaderBytes{0};

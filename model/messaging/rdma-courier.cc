@@ -6,7 +6,7 @@
 #include "rdma-even-parts.h"
 
 #include "ns3/rdma-hash.h"
-#include "ns3/rdma-link.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-port-chooser.h"
 
 #include <memory>
@@ -23,18 +23,23 @@ Courier::Courier(const Ptr<Node>& host,
       m_rank(rank),
       m_directory(directory),
       m_options(options),
-      m_transport(Transport::Of(host, options.transport)),
+      m_host(Outline::Of(host)),
+      m_nic(*m_host.GetLike<Nic>()),
+      m_transport(m_host.IsBuilt() ? Transport::Of(host, options.transport) : nullptr),
       m_gpu(Gpu::Of(host)),
-      m_meter(CreateObject<JobMeter>(options.job)),
-      m_stripeNumbers(m_transport->GetNic().GetFabricInfo().multiPort ? MAX_STRIPES
-                                                                      : options.queuePairs)
+      m_meter(CreateObject<JobMeter>(options.job))
 {
     const auto ranks = static_cast<uint32_t>(directory->ranks.size());
     RankAddress& address =
         directory->ranks.at(rank) = {host->GetId(), host->GetId(), 0, 0, 0, 0, 0, this};
     directory->firstRankOfNode.emplace(address.node, rank);
-    Nic& nic = m_transport->GetNic();
+    Nic& nic = m_nic;
     nic.UsePriority(nic.GetPriority());
+    if (!m_host.IsBuilt())
+    {
+        return;
+    }
+    m_stripeNumbers = nic.GetFabricInfo().multiPort ? MAX_STRIPES : options.queuePairs;
     const auto countPorts = [](const std::vector<Ptr<Port>>& ports) {
         return std::clamp<uint32_t>(ports.size(), 1, MAX_STRIPES);
     };
@@ -86,10 +91,16 @@ Courier::GetMeter() const
     return *m_meter;
 }
 
+const Outline&
+Courier::GetHost() const
+{
+    return m_host;
+}
+
 Nic&
 Courier::GetNic() const
 {
-    return m_transport->GetNic();
+    return m_nic;
 }
 
 bool
@@ -108,18 +119,20 @@ bool
 Courier::Reaches(uint32_t peer) const
 {
     const RankAddress& address = m_directory->ranks[peer];
-    const std::optional<uint32_t> relay = FindRelay(address);
-    return address.node == m_directory->ranks[m_rank].node ||
-           (relay ? m_directory->ranks[*relay].courier : this)->HasWayTo(address);
+    return m_host.Ask([&] {
+        const std::optional<uint32_t> relay = FindRelay(address);
+        return address.node == m_directory->ranks[m_rank].node ||
+               (relay ? m_directory->ranks[*relay].courier : this)->HasWayTo(address);
+    });
 }
 
 double
 Courier::GetBitRate(bool ofNvLink) const
 {
     double rate = 0;
-    for (const Ptr<Port>& port : ofNvLink ? GetNic().GetNvLinkPorts() : GetNic().GetPorts())
+    for (const LinkEnd* end : ofNvLink ? m_host.GetNvLinkEnds() : m_host.GetEnds())
     {
-        rate += static_cast<double>(port->GetBitRate());
+        rate += static_cast<double>(end->GetLink().GetBitRate());
     }
     return rate;
 }
@@ -134,9 +147,10 @@ Courier::AddCircuit(uint32_t circuit, Courier& receiver)
         parcel.envelope.circuit = circuit;
         receiver.OnParcel(sender, parcel);
     };
-    return m_circuitEnds[circuit] =
-               (IsNear(receiver.m_rank) ? receiver.m_nvLink : receiver.m_transport)
-                   ->Listen(1, {onMessage, nullptr});
+    return m_circuitEnds[circuit] = receiver.m_host.Ask([&] {
+        return (IsNear(receiver.m_rank) ? receiver.m_nvLink : receiver.m_transport)
+            ->Listen(1, {onMessage, nullptr});
+    });
 }
 
 /// Only a GPU that runs a rank of the job can relay for it.
@@ -144,7 +158,7 @@ std::optional<uint32_t>
 Courier::FindRelay(const RankAddress& peer) const
 {
     const RankAddress& own = m_directory->ranks[m_rank];
-    const NvLinkDomain& domain = m_transport->GetNic().GetNvLinkDomain();
+    const NvLinkDomain& domain = m_nic.GetNvLinkDomain();
     if (peer.server == own.server || peer.rail == own.rail || peer.rail >= domain.size() ||
         (!m_gpu->RelaysAcrossRails() && HasWayTo(peer)))
     {
@@ -167,7 +181,7 @@ Courier::Send(const Envelope& envelope)
     {
         const Tick now = GetNowTicks();
         const auto rate = static_cast<double>(m_gpu->GetCopyRate().GetBitRate());
-        m_copying.Push(m_transport->GetNic().GetNode(),
+        m_copying.Push(m_nic.GetNode(),
                        envelope,
                        (rate > 0 ? m_copier.Take(envelope.bytes, rate, now) : now) +
                            m_gpu->GetCopyLatency());

@@ -18,6 +18,8 @@
 namespace ns3::rdma
 {
 
+class Outline;
+
 /**
  * @ingroup gpu-rdma
  * Carries one rank's envelopes to the others: by memory within a host, by NVLink within a server,
@@ -43,7 +45,8 @@ class Courier
         virtual void OnFailure(uint32_t peer, CompletionStatus status) = 0;
     };
 
-    /// Enters this rank's address in the directory, which has a place for every rank.
+    /// Enters this rank's address in the directory, which has a place for every rank. On a host
+    /// that is not built it enters only the node, and can send nothing.
     Courier(const Ptr<Node>& host,
             uint32_t rank,
             const std::shared_ptr<RankDirectory>& directory,
@@ -62,9 +65,13 @@ class Courier
     /// @return Whether a rank is on this server.
     bool IsNear(uint32_t peer) const;
 
-    /// @return Whether the fabric as built leads to a rank, maybe through a relay.
+    /// @return Whether the fabric as built leads to a rank, maybe through a relay. All
+    /// processes must ask.
     bool Reaches(uint32_t peer) const;
 
+    const Outline& GetHost() const;
+
+    /// @return The host's, or its sample.
     Nic& GetNic() const;
 
     /// @return The rates of its host's ports together, to the network or over NVLink.
@@ -141,11 +148,13 @@ class Courier
     uint32_t m_rank;
     std::shared_ptr<const RankDirectory> m_directory;
     MessagingOptions m_options;
+    const Outline& m_host;
+    Nic& m_nic;
     Ptr<Transport> m_transport;
     Ptr<Transport> m_nvLink; ///< Null if the host has none.
     Ptr<Gpu> m_gpu;
     Ptr<JobMeter> m_meter;
-    uint32_t m_stripeNumbers; ///< Set aside for each peer over the network.
+    uint32_t m_stripeNumbers{0}; ///< Set aside for each peer over the network.
 
     std::map<uint32_t, Route> m_routes; ///< By rank, and past those by circuit.
     std::map<uint32_t, uint32_t> m_circuitEnds;

@@ -5,6 +5,7 @@
 
 #include "rdma-port-chooser.h"
 
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-switch.h"
 
 namespace ns3::rdma
@@ -21,16 +22,21 @@ OwnPath
 WalkPath(const Port& first, uint32_t destination)
 {
     OwnPath path{Time(0), INFINITY};
-    for (const Port* port = &first; port != nullptr;)
+    for (const LinkEnd* end = &first.GetEnd(); end != nullptr;)
     {
-        path.rtt += TimeStep(2 * port->GetDelay() + port->GetWireTime(port->GetMtu()));
-        path.leastRate = std::min(path.leastRate, static_cast<double>(port->GetBitRate()));
-        path.secondsPerByte += 8 / static_cast<double>(port->GetBitRate());
-        const auto* next = dynamic_cast<const Switch*>(port->GetPeer().GetOwner());
-        path.switches += next != nullptr ? 1 : 0;
+        const Link& link = end->GetLink();
+        const Port& port = end->GetPortOr(first);
+        path.rtt +=
+            TimeStep(2 * link.GetDelayTicks() + port.GetWireTime(port.GetMtu(), link.GetBitRate()));
+        path.leastRate = std::min(path.leastRate, static_cast<double>(link.GetBitRate()));
+        path.secondsPerByte += 8 / static_cast<double>(link.GetBitRate());
+
+        const Outline& next = end->GetPeer().GetNode();
+        const bool isSwitch = Switch::Like(next) != nullptr;
+        path.switches += isSwitch ? 1 : 0;
         const std::vector<uint32_t> ports =
-            next != nullptr ? next->GetRoutes().Peek(destination) : std::vector<uint32_t>{};
-        port = !ports.empty() ? PeekPointer(next->GetPorts()[ports.front()]) : nullptr;
+            isSwitch ? Switch::PeekRoutes(next, destination) : std::vector<uint32_t>{};
+        end = !ports.empty() ? next.GetEnds()[ports.front()] : nullptr;
     }
     return path;
 }
@@ -41,6 +47,10 @@ PredictPath(const Port& first, const Frame& frame)
     std::vector<const Port*> path{&first};
     while (const auto* next = dynamic_cast<const Switch*>(path.back()->GetPeer().GetOwner()))
     {
+        if (!path.back()->GetEnd().GetPeer().GetNode().IsBuilt())
+        {
+            return {};
+        }
         const std::vector<uint32_t> ports = next->GetRoutes().Peek(frame.destination);
         const std::vector<Ptr<SwitchProgram>>& programs = next->GetPrograms().GetAll();
         // The last is the balancer, which has no say where there is no choice.

@@ -23,7 +23,7 @@ OwnPath WalkPath(const Nic& nic, uint32_t destination);
 OwnPath WalkPath(const Port& first, uint32_t destination);
 
 /// @return The ports that all frames like this one leave by, from a host's on; none if that is not
-/// known, or if they do not arrive.
+/// known, if they do not arrive, or if this process has not built them all.
 std::vector<const Port*> PredictPath(const Port& first, const Frame& frame);
 
 } // namespace ns3::rdma

@@ -8,6 +8,7 @@
 #include "ns3/simulator.h"
 #include "ns3/string.h"
 
+#include <algorithm>
 #include <numeric>
 
 #ifdef GPU_RDMA_HAS_MPI
@@ -26,6 +27,29 @@ namespace
 bool g_isStarted = false;
 int g_count = 1;
 int g_own = 0;
+bool g_isSettingUp = false;
+
+/// Takes a process from its wait for one that has failed to the end of SetUpTogether().
+class FailureElsewhere : public std::exception
+{
+};
+
+bool
+HasAnyFailed(bool hasFailed)
+{
+    int failed = hasFailed ? 1 : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    return failed != 0;
+}
+
+void
+CheckThatAllCome()
+{
+    if (g_isSettingUp && HasAnyFailed(false))
+    {
+        throw FailureElsewhere();
+    }
+}
 
 } // namespace
 
@@ -109,6 +133,7 @@ Processes::GatherBytes(const void* own,
                        std::size_t itemSize,
                        const std::function<void*(std::size_t count)>& allocate)
 {
+    CheckThatAllCome();
     const auto ownCount = static_cast<int64_t>(count);
     std::vector<int64_t> wideCounts(GetCount());
     MPI_Allgather(&ownCount, 1, MPI_INT64_T, wideCounts.data(), 1, MPI_INT64_T, MPI_COMM_WORLD);
@@ -130,6 +155,45 @@ Processes::GatherBytes(const void* own,
                    item,
                    MPI_COMM_WORLD);
     MPI_Type_free(&item);
+}
+
+void
+Processes::BroadcastBytes(void* bytes, std::size_t count, uint32_t process)
+{
+    CheckThatAllCome();
+    MPI_Bcast(bytes, static_cast<int>(count), MPI_BYTE, static_cast<int>(process), MPI_COMM_WORLD);
+}
+
+void
+Processes::SetUpTogether(const std::function<void()>& step)
+{
+    if (g_count == 1 || std::exchange(g_isSettingUp, true))
+    {
+        step();
+        return;
+    }
+    std::string own;
+    try
+    {
+        step();
+        CheckThatAllCome();
+        g_isSettingUp = false;
+        return;
+    }
+    catch (const SetupError& error)
+    {
+        own = error.what();
+        HasAnyFailed(true);
+    }
+    catch (const FailureElsewhere&)
+    {
+        own.clear();
+    }
+    g_isSettingUp = false;
+    const std::vector<std::string> messages = GatherText(own);
+    throw SetupError(*std::find_if(messages.begin(), messages.end(), [](const std::string& text) {
+        return !text.empty();
+    }));
 }
 
 #else
@@ -176,6 +240,18 @@ Processes::GatherBytes(const void* /* own */,
     NS_ABORT_MSG("A lone process has nothing to gather");
 }
 
+void
+Processes::BroadcastBytes(void* /* bytes */, std::size_t /* count */, uint32_t /* process */)
+{
+    NS_ABORT_MSG("A lone process has nobody to ask");
+}
+
+void
+Processes::SetUpTogether(const std::function<void()>& step)
+{
+    step();
+}
+
 #endif
 
 bool
@@ -203,27 +279,6 @@ Processes::GatherText(const std::string& own)
         next += size;
     }
     return texts;
-}
-
-void
-Processes::SetUpTogether(const std::function<void()>& step)
-{
-    std::string own;
-    try
-    {
-        step();
-    }
-    catch (const SetupError& error)
-    {
-        own = error.what();
-    }
-    for (const std::string& message : GatherText(own))
-    {
-        if (!message.empty())
-        {
-            throw SetupError(message);
-        }
-    }
 }
 
 } // namespace ns3::rdma

@@ -8,8 +8,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace ns3::rdma
@@ -19,8 +21,8 @@ namespace ns3::rdma
  * @ingroup gpu-rdma
  * The MPI processes that share a simulation. Without MPI there is one, and all here still works.
  *
- * Every process builds the whole network, and runs the nodes whose system id is its number. Every
- * process must make the same calls of Gather(), in the same order.
+ * Each runs the nodes whose system id is its number. All must make the same calls of what gathers
+ * or asks, in the same order.
  */
 class Processes
 {
@@ -75,6 +77,50 @@ class Processes
         }
     }
 
+    /// @return What a function gives in one process, which alone calls it.
+    template <typename Find>
+    static auto Ask(uint32_t process, Find find)
+    {
+        using Item = decltype(find());
+        static_assert(std::is_trivially_copyable_v<Item>, "Items travel as bytes");
+        Item item = process == GetOwn() ? find() : Item{};
+        if (GetCount() > 1)
+        {
+            BroadcastBytes(&item, sizeof(item), process);
+        }
+        return item;
+    }
+
+    /// The same for the numbers below a count, each with its process, in one exchange.
+    template <typename GetProcess, typename Find>
+    static auto AskEach(std::size_t count, GetProcess getProcess, Find find)
+    {
+        std::vector<decltype(find(count))> items;
+        std::vector<std::size_t> firsts(GetCount());
+        items.reserve(count / GetCount());
+        for (std::size_t i = 0; i < count; ++i)
+        {
+            const uint32_t process = GetCount() > 1 ? getProcess(i) : 0;
+            ++firsts[process];
+            if (process == GetOwn())
+            {
+                items.push_back(find(i));
+            }
+        }
+        if (GetCount() == 1)
+        {
+            return items;
+        }
+        const auto byProcess = Gather(std::exchange(items, {}));
+        std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), std::size_t{0});
+        items.reserve(count);
+        for (std::size_t i = 0; i < count; ++i)
+        {
+            items.push_back(byProcess[firsts[getProcess(i)]++]);
+        }
+        return items;
+    }
+
     /// Sends each other process its letter, and takes one from each. Both lists are by process.
     static void Exchange(const std::vector<Letter>& outgoing, std::vector<Letter>& incoming);
 
@@ -84,10 +130,12 @@ class Processes
     /// @return The text of each process.
     static std::vector<std::string> GatherText(const std::string& own);
 
-    /// Runs a part of the set-up. If it throws SetupError in any process, this does in all.
+    /// Runs a part of the set-up. If it throws SetupError in any process, this does in all, even
+    /// if the others are then gathering or asking.
     static void SetUpTogether(const std::function<void()>& step);
 
   private:
+    static void BroadcastBytes(void* bytes, std::size_t count, uint32_t process);
     static void GatherBytes(const void* own,
                             std::size_t count,
                             std::size_t itemSize,

@@ -4,7 +4,7 @@
 #include "rdma-circuit-tree.h"
 
 #include "ns3/rdma-hash.h"
-#include "ns3/rdma-routing-table.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
 
@@ -17,10 +17,10 @@ namespace ns3::rdma
 namespace
 {
 
-Switch*
-GetSwitchBehind(const Port& port)
+const Outline*
+GetNodeBehind(const LinkEnd& end)
 {
-    return dynamic_cast<Switch*>(port.GetPeer().GetOwner());
+    return &end.GetPeer().GetNode();
 }
 
 /// The switches on the routes from one of them to all members.
@@ -28,64 +28,65 @@ class CircuitTree
 {
   public:
     /// @param salt It spreads different trees over parallel routes.
-    CircuitTree(const std::vector<Port*>& memberPorts, uint64_t salt)
+    CircuitTree(const Outline::Ends& members, uint64_t salt)
         : m_salt(salt)
     {
-        std::vector<Port*> longest;
-        for (const Port* member : memberPorts)
+        Outline::Ends longest;
+        for (const LinkEnd* member : members)
         {
-            if (std::vector<Port*> path = Walk(GetSwitchBehind(*memberPorts.front()), *member);
+            if (Outline::Ends path = Walk(GetNodeBehind(*members.front()), *member);
                 path.size() > longest.size())
             {
                 longest = std::move(path);
             }
         }
-        auto* root = dynamic_cast<Switch*>(longest[longest.size() / 2]->GetOwner());
+        const Outline* root = &longest[longest.size() / 2]->GetNode();
         m_uplinks[root] = nullptr;
-        for (const Port* member : memberPorts)
+        for (const LinkEnd* member : members)
         {
-            for (Port* down : Walk(root, *member))
+            for (const LinkEnd* down : Walk(root, *member))
             {
-                m_uplinks.emplace(GetSwitchBehind(*down), &down->GetPeer());
+                m_uplinks.emplace(GetNodeBehind(*down), &down->GetPeer());
             }
         }
     }
 
-    /// @return The ports from a member up to the root, its own first.
-    std::vector<Port*> Climb(Port* member) const
+    /// @return The ends that lead from a member up to the root, its own first.
+    Outline::Ends Climb(const LinkEnd* member) const
     {
-        std::vector<Port*> ports;
-        for (Port* up = member; up != nullptr; up = m_uplinks.at(GetSwitchBehind(*up)))
+        Outline::Ends ends;
+        for (const LinkEnd* up = member; up != nullptr; up = m_uplinks.at(GetNodeBehind(*up)))
         {
-            ports.push_back(up);
+            ends.push_back(up);
         }
-        return ports;
+        return ends;
     }
 
   private:
-    /// @return The egress ports from a switch to a member.
-    std::vector<Port*> Walk(Switch* from, const Port& member) const
+    /// @return The ends that lead from a switch to a member.
+    Outline::Ends Walk(const Outline* from, const LinkEnd& member) const
     {
-        const uint32_t host = member.GetNode()->GetId();
-        std::vector<Port*> ports;
-        while (ports.empty() || ports.back() != &member.GetPeer())
+        const uint32_t host = member.GetNode().GetId();
+        Outline::Ends ends;
+        while (ends.empty() || ends.back() != &member.GetPeer())
         {
-            const PortSet hops = from != nullptr ? from->GetRoutes().Lookup(host) : PortSet{};
-            if (hops.size == 0)
+            const std::vector<uint32_t> hops = Switch::Like(*from) != nullptr
+                                                   ? Switch::PeekRoutes(*from, host)
+                                                   : std::vector<uint32_t>();
+            if (hops.empty())
             {
                 throw SetupError("no switches join node ",
                                  host,
                                  " to the others that it would reduce with");
             }
-            ports.push_back(PeekPointer(
-                from->GetPorts()[hops.ports[HashPair(m_salt, ports.size()) % hops.size]]));
-            from = GetSwitchBehind(*ports.back());
+            ends.push_back(from->GetEnds()[hops[HashPair(m_salt, ends.size()) % hops.size()]]);
+            from = GetNodeBehind(*ends.back());
         }
-        return ports;
+        return ends;
     }
 
     uint64_t m_salt;
-    std::map<const Switch*, Port*> m_uplinks;
+    std::map<const Outline*, const LinkEnd*> m_uplinks;
 };
 
 SwitchReducer&
@@ -104,29 +105,29 @@ void
 BuildCircuit(uint32_t circuit, Reduction reduction, const std::vector<Courier*>& members)
 {
     const bool isNear = members.front()->IsNear(members.back()->GetRank());
-    std::vector<Port*> ports;
+    Outline::Ends ends;
     for (const Courier* member : members)
     {
-        const std::vector<Ptr<Port>>& own =
-            isNear ? member->GetNic().GetNvLinkPorts() : member->GetNic().GetPorts();
+        const Outline::Ends& own =
+            isNear ? member->GetHost().GetNvLinkEnds() : member->GetHost().GetEnds();
         if (own.size() != 1)
         {
             throw SetupError("rank ",
                              member->GetRank(),
                              " needs exactly one port to the switch that reduces for it");
         }
-        ports.push_back(PeekPointer(own.front()));
+        ends.push_back(own.front());
     }
-    const CircuitTree tree(ports, HashPair(circuit, ports.front()->GetNode()->GetId()));
+    const CircuitTree tree(ends, HashPair(circuit, ends.front()->GetNode().GetId()));
 
-    std::map<Switch*, std::vector<SwitchReducer::Leg>> legs;
+    std::map<const Outline*, std::vector<SwitchReducer::Leg>> legs;
     for (std::size_t i = 0; i < members.size(); ++i)
     {
         const std::size_t next = (i + 1) % members.size();
-        const uint32_t host = ports[next]->GetNode()->GetId();
+        const uint32_t host = ends[next]->GetNode().GetId();
         const uint32_t queuePair = members[i]->AddCircuit(circuit, *members[next]);
-        std::vector<Port*> up = tree.Climb(ports[i]);
-        std::vector<Port*> down = tree.Climb(ports[next]);
+        Outline::Ends up = tree.Climb(ends[i]);
+        Outline::Ends down = tree.Climb(ends[next]);
         while (up.back() == down.back())
         {
             up.pop_back();
@@ -134,17 +135,21 @@ BuildCircuit(uint32_t circuit, Reduction reduction, const std::vector<Courier*>&
         }
         for (std::size_t hop = 1; hop < up.size(); ++hop)
         {
-            legs[GetSwitchBehind(*up[hop - 1])].push_back({host, queuePair, up[hop], true, true});
+            legs[GetNodeBehind(*up[hop - 1])].push_back(
+                {host, queuePair, up[hop]->GetPort(), true, true});
         }
-        for (Port* port : down)
+        for (const LinkEnd* end : down)
         {
-            legs[GetSwitchBehind(*port)].push_back(
-                {host, queuePair, &port->GetPeer(), port == down.back(), false});
+            legs[GetNodeBehind(*end)].push_back(
+                {host, queuePair, end->GetPeer().GetPort(), end == down.back(), false});
         }
     }
-    for (const auto& [device, own] : legs)
+    for (const auto& [node, own] : legs)
     {
-        GetReducer(*device).AddCircuit(reduction, own);
+        if (node->IsBuilt())
+        {
+            GetReducer(*Switch::Like(*node)).AddCircuit(reduction, own);
+        }
     }
 }
 

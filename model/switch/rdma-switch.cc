@@ -8,6 +8,8 @@
 #include "ns3/queue-disc.h"
 #include "ns3/rdma-link.h"
 #include "ns3/rdma-node-trace.h"
+#include "ns3/rdma-outline.h"
+#include "ns3/rdma-routing-table.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-wire-sizes.h"
 #include "ns3/string.h"
@@ -136,6 +138,19 @@ Switch::GetTypeId()
                             MakeNodeTraceAccessor(&Switch::m_dropTrace),
                             "ns3::rdma::Switch::DropTracedCallback");
     return tid;
+}
+
+Switch*
+Switch::Like(const Outline& node)
+{
+    return dynamic_cast<Switch*>(node.GetOwner());
+}
+
+std::vector<uint32_t>
+Switch::PeekRoutes(const Outline& node, uint32_t destination)
+{
+    return node.IsBuilt() ? Like(node)->GetRoutes().Peek(destination)
+                          : node.FindRoutes(destination);
 }
 
 void
@@ -287,7 +302,7 @@ Switch::IsLong(const Port& port) const
     return !m_longLinkDelay.IsZero() && delay >= m_longLinkDelay && delay <= MilliSeconds(200) &&
            std::any_of(m_ports.begin(), m_ports.end(), [&](const Ptr<Port>& other) {
                return other->GetLink()->GetDelay() < m_longLinkDelay ||
-                      other->GetPeer().GetNode()->GetObject<Switch>();
+                      Like(other->GetEnd().GetPeer().GetNode()) != nullptr;
            });
 }
 

@@ -21,6 +21,7 @@
 namespace ns3::rdma
 {
 
+class Outline;
 class RoutingTable;
 
 /// Why a switch dropped a frame.
@@ -52,6 +53,12 @@ class Switch : public Object, public PortOwner, private SwitchProgram::Host
     using DropTracedCallback = void (*)(const Frame& frame, DropReason reason);
 
     static TypeId GetTypeId();
+
+    /// @return A node's switch or its sample, or null for a host. Any thread may call it.
+    static Switch* Like(const Outline& node);
+
+    /// @return The numbers of a switch's ports to a host, whether it is built here or not.
+    static std::vector<uint32_t> PeekRoutes(const Outline& node, uint32_t destination);
 
     /// Takes over a port of the same node.
     void AddPort(const Ptr<Port>& port);

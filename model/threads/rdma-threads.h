@@ -80,6 +80,9 @@ class Threads
     /// The same for a sink or a handler, unless SafeSinks vouch for it.
     static void ConfineForSink(const std::function<std::string()>& describe);
 
+    /// @return Whether a class is the module's, and so known to keep to its node.
+    static bool IsOfModule(const TypeId& type);
+
   private:
     friend class BatchedSimulatorImpl;
 
@@ -88,7 +91,6 @@ class Threads
     static void SetErrands(std::vector<Errand>* errands);
     /// The first cause, or an empty string.
     static std::string& GetConfinement();
-    static bool IsOfModule(const TypeId& type);
 };
 
 } // namespace ns3::rdma

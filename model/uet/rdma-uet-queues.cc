@@ -8,6 +8,7 @@
 #include "ns3/double.h"
 #include "ns3/node.h"
 #include "ns3/rdma-nic.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
 #include "ns3/rdma-transport-extensions.h"
@@ -153,7 +154,7 @@ UetMarker::Configure(const std::vector<Ptr<Port>>& ports, const SharedBuffer& /*
         m_maxPerRate =
             std::ceil(m_maxShare * UetQueues::GetBdpFrames(scale)) * m_frameBytes / scale.hostRate;
         // A receiver that grants credits looks after its own link.
-        const Ptr<Nic> nic = port->GetPeer().GetNode()->GetObject<Nic>();
+        const Ptr<Nic> nic = port->GetEnd().GetPeer().GetNode().GetLike<Nic>();
         m_marksAt.push_back(!nic || !nic->GetPrograms().Find(CreditExchange::GetTypeId()));
     }
 }

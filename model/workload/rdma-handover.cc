@@ -4,6 +4,8 @@
 #include "rdma-handover.h"
 
 #include "ns3/channel.h"
+#include "ns3/rdma-node-pair.h"
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-setup-error.h"
 
 #include <array>
@@ -15,26 +17,36 @@ namespace
 {
 
 /// Engines keep the nodes of a channel with no delay together. Nothing is attached to this one.
-class HostTie : public Channel
+class HostTie : public Channel, public NodePair
 {
   public:
-    HostTie(const Ptr<Node>& a, const Ptr<Node>& b)
-        : m_devices{a->GetDevice(0), b->GetDevice(0)}
+    HostTie(uint32_t a, uint32_t b)
+        : m_ids{a, b}
     {
     }
 
     std::size_t GetNDevices() const override
     {
-        return m_devices.size();
+        return 0;
     }
 
-    Ptr<NetDevice> GetDevice(std::size_t i) const override
+    Ptr<NetDevice> GetDevice(std::size_t /* i */) const override
     {
-        return m_devices.at(i);
+        return nullptr;
+    }
+
+    std::array<uint32_t, 2> GetNodeIds() const override
+    {
+        return m_ids;
+    }
+
+    Time GetDelay() const override
+    {
+        return Time(0);
     }
 
   private:
-    std::array<Ptr<NetDevice>, 2> m_devices;
+    std::array<uint32_t, 2> m_ids;
 };
 
 } // namespace
@@ -51,11 +63,11 @@ TieHosts(const Ptr<Node>& a, const Ptr<Node>& b, const std::string& cause)
                          b->GetId(),
                          ", which different processes run; run it without MPI");
     }
-    if (a->GetNDevices() == 0 || b->GetNDevices() == 0)
+    if (Outline::Of(a).ListAllEnds().empty() || Outline::Of(b).ListAllEnds().empty())
     {
         throw SetupError(cause, " names a host that has no link");
     }
-    CreateObject<HostTie>(a, b); // The ChannelList keeps it.
+    CreateObject<HostTie>(a->GetId(), b->GetId()); // The ChannelList keeps it.
 }
 
 Handover::Handover(const Ptr<Node>& target)
