@@ -222,7 +222,9 @@ class LinkJudge
         return FindHighest(ends[ends[0].empty() ? 1 : 0], [this](const LinkEnd& end) {
             const double fluid =
                 m_coordinator ? m_coordinator->GetFabric().GetTraffic(*end.GetPort()).bytes : 0;
-            return (1 + fluid + static_cast<double>(GetOwnCounters(end).sentBytes)) /
+            // Of idle links the slowest is blamed.
+            const double least = end.GetNode().IsRunHere() ? 1 : 0;
+            return (least + fluid + static_cast<double>(GetOwnCounters(end).sentBytes)) /
                    static_cast<double>(end.GetLink().GetBitRate());
         });
     }

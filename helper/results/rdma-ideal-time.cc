@@ -394,7 +394,11 @@ FindIdealTicks(const Fabric& fabric, const Flow& flow, KnownRoutes& known)
     {
         return NEVER;
     }
-    const WirePlan plan = transport->Plan(peer, flow.verb, flow.bytes);
+    WirePlan plan = transport->Plan(peer, flow.verb, flow.bytes);
+    if ((byNvLink ? sender.GetNvLinkEnds() : sender.GetEnds()).size() > 1)
+    {
+        plan.leadingAckBytes = 0;
+    }
     const long double ticks =
         GetNetworkTicks(plan, routes, back, byNvLink ? 0 : nic->GetPorts().front()->GetTimeStep()) +
         plan.hostTime.GetTimeStep();

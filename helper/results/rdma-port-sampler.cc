@@ -147,7 +147,7 @@ PortSampler::Start(const Fabric& fabric, const Time& start)
             m_nodes.empty() ? m_hottest > 0 : m_nodes.count(node.GetId()) > 0)
         {
             ++ports;
-            if (node.GetProcess() == Processes::GetOwn() || Processes::GetCount() == 1)
+            if (node.IsRunHere())
             {
                 m_sampled.push_back({place, fabric.GetEnds()[place]->GetPort()});
             }

@@ -3,14 +3,51 @@
 
 #include "rdma-fabric-warnings.h"
 
+#include "ns3/rdma-credit-flow-control.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-switch.h"
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 
 namespace ns3::rdma
 {
+
+namespace
+{
+
+/// Link training across a cut. A port's buffer may depend on all links of its node.
+void
+ShareCreditSizes(const Outline::Ends& ends)
+{
+    Outline::Ends cut;
+    std::copy_if(ends.begin(), ends.end(), std::back_inserter(cut), [](const LinkEnd* end) {
+        return end->GetNode().GetProcess() != end->GetPeer().GetNode().GetProcess();
+    });
+    const auto getCredits = [&](std::size_t i) {
+        Port* port = cut[i]->GetPort();
+        return port != nullptr ? dynamic_cast<CreditFlowControl*>(&port->GetFlowControl())
+                               : nullptr;
+    };
+    const std::vector<CreditFlowControl::Sizes> sizes = Outline::AskEach(
+        cut.size(),
+        [&](std::size_t i) { return &cut[i]->GetNode(); },
+        [&](std::size_t i) {
+            return getCredits(i) != nullptr ? getCredits(i)->DeriveSizes()
+                                            : CreditFlowControl::Sizes{};
+        });
+    for (std::size_t i = 0; i < cut.size(); ++i)
+    {
+        if (!cut[i]->GetNode().IsBuilt() && getCredits(i) != nullptr)
+        {
+            getCredits(i)->FixSizes(sizes[i]);
+        }
+    }
+}
+
+} // namespace
 
 std::string
 DescribeRounding(const Outline::Ends& ends, const Port& like)
@@ -63,13 +100,15 @@ ConfigureFlowControl(const Outline::Ends& ends)
         std::size_t size;
     };
 
+    ShareCreditSizes(ends);
     std::vector<Extent> extents;
     std::vector<char> texts;
     for (std::size_t i = 0; i < ends.size(); ++i)
     {
         Port* port = ends[i]->GetPort();
-        const std::string warning = port != nullptr ? port->GetFlowControl().Configure() : "";
-        if (!warning.empty() && Processes::Runs(port->GetNode()))
+        const std::string warning =
+            ends[i]->GetNode().IsBuilt() ? port->GetFlowControl().Configure() : "";
+        if (!warning.empty() && ends[i]->GetNode().IsRunHere())
         {
             extents.push_back({i, warning.size()});
             texts.insert(texts.end(), warning.begin(), warning.end());

@@ -336,7 +336,7 @@ RdmaHelper::AddPort(const Ptr<Node>& node, const Outline& outline) const
         node->GetObject<Nic>()->AddPort(port);
     }
     node->AddDevice(port);
-    if (m_jobControl.IsTypeIdSet())
+    if (m_jobControl.IsTypeIdSet() && outline.IsBuilt())
     {
         Make<JobControl>(m_jobControl)->Install(*port);
     }

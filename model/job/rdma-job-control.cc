@@ -10,7 +10,6 @@
 #include "ns3/rdma-log.h"
 #include "ns3/rdma-nic.h"
 #include "ns3/rdma-node-trace.h"
-#include "ns3/rdma-outline.h"
 #include "ns3/rdma-switch.h"
 
 namespace ns3::rdma
@@ -60,11 +59,6 @@ void
 JobControl::Install(Port& port)
 {
     port.AddProtocol(this);
-    // Credits allow for it at the far end of a cut too, where it does nothing else.
-    if (!Outline::Of(port.GetNode()).IsBuilt())
-    {
-        return;
-    }
     if (const Ptr<Switch> device = port.GetNode()->GetObject<Switch>())
     {
         Enlist<JobLedger>(*device, port, *this);

@@ -175,6 +175,13 @@ CreditFlowControl::DeriveSizes() const
     return {std::min<int64_t>(wanted / block, CreditUpdate::MAX_BLOCKS) * block, block};
 }
 
+void
+CreditFlowControl::FixSizes(const Sizes& sizes)
+{
+    m_creditBytes = sizes.capacity;
+    m_blockBytes = sizes.block;
+}
+
 std::string
 CreditFlowControl::Configure()
 {

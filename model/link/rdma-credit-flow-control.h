@@ -29,7 +29,20 @@ class CreditFlowControl : public FlowControl
     /// The signature of the Credits trace source.
     using CreditsTracedCallback = void (*)(uint8_t priority, uint64_t bytes);
 
+    /// Of a port's buffer for each priority, in bytes.
+    struct Sizes
+    {
+        int64_t capacity;
+        int64_t block;
+    };
+
     static TypeId GetTypeId();
+
+    /// @return What its settings and its node's links come to.
+    Sizes DeriveSizes() const;
+
+    /// For the far end of a cut link, whose node only another process has built.
+    void FixSizes(const Sizes& sizes);
 
     void SetUsedPriorities(PriorityMask used) override;
     PriorityMask GetLosslessPriorities() const override;
@@ -61,16 +74,9 @@ class CreditFlowControl : public FlowControl
         int64_t offered{0}; ///< The limit that the peer was last told.
     };
 
-    struct Sizes
-    {
-        int64_t capacity;
-        int64_t block;
-    };
-
     void SetPriorities(uint16_t priorities);
     uint16_t GetPriorities() const;
     int64_t GetLoopBytes() const;
-    Sizes DeriveSizes() const;
     int64_t GetOffer(const Account& account) const;
     void OfferIfWorthwhile(uint8_t priority);
     void Schedule(PriorityMask priorities);

@@ -56,6 +56,12 @@ class Outline : public Object
         return m_process;
     }
 
+    /// The same as Processes::Runs().
+    bool IsRunHere() const
+    {
+        return Processes::GetCount() == 1 || m_process == Processes::GetOwn();
+    }
+
     bool IsBuilt() const
     {
         return !m_sample;

@@ -80,7 +80,7 @@ struct WirePlan
     uint32_t lastBytes;
     uint32_t ackBytes;               ///< Zero if the request completes where the data arrives.
     bool previousIsAcked;            ///< The packet before the last asks for an ACK too.
-    uint32_t leadingAckBytes;        ///< Of a frame that leaves the source just ahead of the data.
+    uint32_t leadingAckBytes;        ///< Of a frame that leaves a lone port just ahead of the data.
     std::vector<uint32_t> crossings; ///< Frames that each cross the path before the data starts.
     Time hostTime;
 };

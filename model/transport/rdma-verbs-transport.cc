@@ -210,7 +210,7 @@ VerbsTransport::Plan(uint32_t node, Opcode opcode, uint64_t bytes) const
     if (isRead)
     {
         plan.crossings = {format.GetDataBytes(Operation::READ_REQUEST, 0, true, true)};
-        plan.leadingAckBytes = ports.size() == 1 ? format.GetAckBytes() : 0;
+        plan.leadingAckBytes = format.GetAckBytes();
     }
     else
     {

@@ -83,7 +83,7 @@ class Mpi(ProgramTest):
         suite = [BIN / "gpu-rdma-suites", "--suite=gpu-rdma-parallel"]
         for out, launcher in (("one", []), ("two", ["GPU_RDMA_TEST_MPI=1", *MPIRUN, "-np", "2"])):
             (self.folder / out).mkdir()
-            self.launch("env", "GPU_RDMA_TEST_PICOSECONDS=1", "GPU_RDMA_TEST_SEEDS=16",
+            self.launch("env", "GPU_RDMA_TEST_PICOSECONDS=1", "GPU_RDMA_TEST_SEEDS=66",
                         f"GPU_RDMA_TEST_PRINTS={self.folder / out}", *launcher, *suite)
         self.assertGreater(len(self.list_files("two")), 8)
         self.assertEqual(self.read_files("two"), self.read_files("one"))
