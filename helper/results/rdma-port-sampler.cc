@@ -78,7 +78,7 @@ SumUp(Port& port, Tick start, Tick end)
     }
     return {port.GetNode()->GetId(),
             port.GetIfIndex(),
-            port.GetPeer().GetNode()->GetId(),
+            port.GetPeerId(),
             GetOwner(port.GetNode()),
             static_cast<uint64_t>(std::llround(meanRate)),
             port.GetCounters().sentBytes,

@@ -90,7 +90,7 @@ InstallNvLinkRoutes(const NodeContainer& nodes)
         std::map<uint32_t, std::vector<uint32_t>> portsToGpu;
         for (const Ptr<Port>& port : device->GetPorts())
         {
-            std::vector<uint32_t>& ports = portsToGpu[port->GetPeer().GetNode()->GetId()];
+            std::vector<uint32_t>& ports = portsToGpu[port->GetPeerId()];
             if (port->IsLinkUp())
             {
                 ports.push_back(port->GetIndex());

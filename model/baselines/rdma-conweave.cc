@@ -109,7 +109,7 @@ ConWeave::OnStart()
     Tick margin = MicroSeconds(4).GetTimeStep();
     for (const Ptr<Port>& port : GetPorts())
     {
-        if (!IsOwn(port->GetPeer().GetNode()->GetId()))
+        if (!IsOwn(port->GetPeerId()))
         {
             margin = std::max(margin, port->GetWireTime(LATE_QUEUE_BYTES));
         }

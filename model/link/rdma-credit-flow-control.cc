@@ -186,7 +186,7 @@ std::string
 CreditFlowControl::Configure()
 {
     const std::string link = Concat("the link from node ",
-                                    GetPort().GetPeer().GetNode()->GetId(),
+                                    GetPort().GetPeerId(),
                                     " to node ",
                                     GetPort().GetNode()->GetId());
     // Link training, in which real ports learn each other's buffers.

@@ -6,6 +6,7 @@
 #include "rdma-frame-bridge.h"
 #include "rdma-link-retry.h"
 #include "rdma-link.h"
+#include "rdma-outline.h"
 
 #include "ns3/rdma-log.h"
 #include "ns3/rdma-threads.h"
@@ -193,6 +194,12 @@ bool
 Port::IsInfiniBand() const
 {
     return m_wire.isInfiniBand;
+}
+
+uint32_t
+Port::GetPeerId() const
+{
+    return m_end->GetPeer().GetNode().GetId();
 }
 
 Ptr<Link>

@@ -136,6 +136,9 @@ class Port : public PortDevice
         return *m_peer;
     }
 
+    /// @return The id of the peer's node. Unlike GetPeer().GetNode() it is safe on any thread.
+    uint32_t GetPeerId() const;
+
     const LinkEnd& GetEnd() const
     {
         return *m_end;

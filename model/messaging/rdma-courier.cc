@@ -54,8 +54,7 @@ Courier::Courier(const Ptr<Node>& host,
     };
     address.ports = countPorts(nic.GetPorts());
     address.firstConnection = listen(*m_transport, m_stripeNumbers, !nic.GetFabricInfo().multiPort);
-    address.leaf =
-        nic.GetPorts().empty() ? 0 : nic.GetPorts().front()->GetPeer().GetNode()->GetId();
+    address.leaf = nic.GetPorts().empty() ? 0 : nic.GetPorts().front()->GetPeerId();
     if (const NvLinkDomain& domain = nic.GetNvLinkDomain(); !domain.empty())
     {
         address.server = domain.front();

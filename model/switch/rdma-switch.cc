@@ -325,7 +325,7 @@ Switch::ReserveHeadroom(const Port& port)
             "switch ",
             GetNodeId(),
             ": its link to node ",
-            port.GetPeer().GetNode()->GetId(),
+            port.GetPeerId(),
             " (",
             static_cast<double>(port.GetBitRate()) / 1e9,
             " Gb/s, ",

@@ -241,10 +241,9 @@ Trimmer::OnOverflow(Passage& passage, Tick /* now */)
     Frame& frame = passage.frame;
     if (frame.kind == FrameKind::DATA && frame.payloadBytes > 0)
     {
-        frame.Add(
-            TrimReport{frame.psn,
-                       frame.priority,
-                       passage.GetEgress()->GetPeer().GetNode()->GetId() == frame.destination});
+        frame.Add(TrimReport{frame.psn,
+                             frame.priority,
+                             passage.GetEgress()->GetPeerId() == frame.destination});
         frame.Trim();
         frame.priority = CONTROL_PRIORITY;
     }

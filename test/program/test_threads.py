@@ -36,6 +36,13 @@ class Threads(ProgramTest):
         cost = json.loads((self.folder / "results/run.json").read_text())
         self.assertEqual((cost["threads"], cost["shared_wall_s"] > 0), (8, True))
 
+    def test_switches_trim_towards_one_neighbour(self):
+        # All leaves send through one spine, where their own links are the narrowest.
+        flows = [{"src": host, "dst": (host + 4) % 32, "size": "300KB"} for host in range(32)]
+        self.compare(self.write({"transport": "uet", "flows": flows, "topology": {
+            "kind": "leaf-spine", "leaves": 8, "spines": 1, "hostsPerLeaf": 4}}))
+        self.assertGreater(self.summary()["trimmed_packets"], 100)
+
     def test_the_runs_of_a_sweep_take_them(self):
         self.simulate(self.write(ONE_FLOW), "--sweep=seed=1,2", "--threads=2")
         cost = json.loads((self.folder / "results/seed=2/run.json").read_text())
