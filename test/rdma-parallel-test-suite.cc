@@ -5,6 +5,7 @@
 
 #include "rdma-crossing.h"
 
+#include "ns3/rdma-outline.h"
 #include "ns3/rdma-processes.h"
 
 #include <cstdlib>
@@ -36,6 +37,35 @@ RDMA_TEST(CrossedFeaturesGiveTheSameResultsOnAnyNumberOfThreads)
             folder != nullptr && !printed.empty() && Processes::GetOwn() == 0)
         {
             std::ofstream(Concat(folder, "/", seed, ".txt")) << printed.front();
+        }
+    }
+}
+
+RDMA_TEST(AProcessBuildsOnlyItsOwnNodesIfAsked)
+{
+    for (const bool isAsked : {false, true})
+    {
+        Restart(Engine::BATCHED);
+        RdmaHelper network;
+        if (isAsked)
+        {
+            network.BuildOwnNodesOnly();
+        }
+        const Fabric fabric =
+            FatTreeHelper(4, DataRate("100Gbps"), MicroSeconds(1)).Install(network);
+        for (auto node = fabric.GetNodes().Begin(); node != fabric.GetNodes().End(); ++node)
+        {
+            const bool isBuilt = !isAsked || Processes::Runs(*node);
+            RDMA_EXPECT(((*node)->GetObject<Nic>() || (*node)->GetObject<Switch>()) == isBuilt,
+                        "node " << (*node)->GetId());
+        }
+        // A fat tree has 3 k^3 / 4 links.
+        RDMA_EXPECT(fabric.GetEnds().size() == 96, "all are outlined");
+        for (const LinkEnd* end : fabric.GetEnds())
+        {
+            RDMA_EXPECT((end->GetPort() != nullptr) ==
+                            (end->GetNode().IsBuilt() || end->GetPeer().GetNode().IsBuilt()),
+                        "a port of node " << end->GetNode().GetId());
         }
     }
 }

@@ -88,6 +88,32 @@ class Mpi(ProgramTest):
         self.assertGreater(len(self.list_files("two")), 8)
         self.assertEqual(self.read_files("two"), self.read_files("one"))
 
+    def test_clusters_with_reducing_switches_relays_and_a_slow_link(self):
+        for processes, layout, algorithm in ((2, {"switchRadix": 4}, "collnet"),
+                                             (3, {"railOnly": True}, "nvls-tree"),
+                                             (4, {"nicsPerServer": 1}, "tree"),
+                                             (2, {"planes": 2}, "ring")):
+            steps = [{"collective": "all-reduce", "size": "1MiB", "algorithm": algorithm},
+                     {"collective": "all-to-all", "size": "1MiB"}]
+            scenario = {"topology": {"kind": "gpu-cluster", "servers": 4, "gpusPerServer": 2,
+                                     "preset": "h100", **layout},
+                        "jobs": [{"hosts": 8, "steps": steps}]}
+            with self.subTest(layout):
+                self.compare(self.write(scenario), processes=processes)
+                last = self.rows("ports.csv")[-1]
+                scenario["faults"] = [{"at": "5us", "rate": "5Gbps",
+                                       "linkSlow": [int(last["node"]), int(last["peer"])]}]
+                self.compare(self.write(scenario), processes=processes)
+
+    def test_what_one_process_alone_finds_wrong_is_said_once(self):
+        # The edge switches of the first pod and of the last.
+        for switch in (16, 23):
+            with self.subTest(switch):
+                path = self.write({**INCAST, "attributes": {}, "switchBuffers": {switch: "1KB"}})
+                alone = self.launch(self.program, path, status=2)
+                self.assertIn(f"switch {switch}", alone.stderr)
+                self.assertEqual(self.distribute(path, status=2).stderr, alone.stderr)
+
     def test_reads_are_resent_from_the_other_process(self):
         summary = self.compare(self.write(ONE_FLOW), "--set=flows.0.verb=read",
                                "--set=lossRate=0.02")
