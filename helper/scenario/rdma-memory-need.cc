@@ -3,6 +3,7 @@
 
 #include "rdma-memory-need.h"
 
+#include "ns3/rdma-processes.h"
 #include "ns3/rdma-setup-error.h"
 #include "ns3/rdma-timeline-collector.h"
 #include "ns3/rdma-work-memory.h"
@@ -24,6 +25,7 @@ constexpr double NODE_BYTES = 2400;
 constexpr double LINK_BYTES = 5100;
 constexpr double ROUTE_BYTES = 4;
 constexpr double IP_STACK_BYTES = 15'000;
+constexpr double OUTLINE_SHARE = 0.2; ///< Of a fabric's memory, which every process needs.
 
 /// A node's links of one kind.
 struct Attachment : HostLinks
@@ -136,9 +138,11 @@ class MemorySurvey
             groups.insert(m_network[host].firstPeer);
         }
         const std::size_t links = m_scenario.topology.GetLinks().size();
-        return {NODE_BYTES * static_cast<double>(m_network.size()) +
-                    LINK_BYTES * static_cast<double>(links) +
-                    ROUTE_BYTES * static_cast<double>(routers * groups.size()) +
+        const double whole = NODE_BYTES * static_cast<double>(m_network.size()) +
+                             LINK_BYTES * static_cast<double>(links) +
+                             ROUTE_BYTES * static_cast<double>(routers * groups.size());
+        const uint32_t sharers = m_scenario.network.HasUserPlugIn() ? 1 : Processes::GetCount();
+        return {whole * (OUTLINE_SHARE + (1 - OUTLINE_SHARE) / sharers) +
                     IP_STACK_BYTES * static_cast<double>(CountIpHosts()),
                 Concat("the ", m_network.size(), " nodes and ", links, " links")};
     }
