@@ -4,7 +4,7 @@
 #include "rdma-test-support.h"
 
 #include "ns3/rdma-batched-simulator-impl.h"
-#include "ns3/rdma-node-timer.h"
+#include "ns3/rdma-lazy-timer.h"
 #include "ns3/rdma-partition-plan.h"
 #include "ns3/rdma-topology-helpers.h"
 
@@ -246,6 +246,42 @@ struct Alarm
     int number{0};
     NodeTimer timer;
 };
+
+struct LazyAlarm : Alarm
+{
+    LazyTimer lazy;
+};
+
+RDMA_TEST(LazyTimersFireWhenPlainOnesDo)
+{
+    Restart(Engine::BATCHED);
+    const Ptr<Node> node = CreateObject<Node>();
+    std::array<std::vector<std::pair<Tick, int>>, 2> logs;
+    std::array<Alarm, 4> plain;
+    std::array<LazyAlarm, 4> others;
+    for (int i = 0; i < 4; ++i)
+    {
+        plain.at(i).log = &logs.front();
+        others.at(i).log = &logs.back();
+        plain.at(i).number = others.at(i).number = i;
+        plain.at(i).timer.Bind<&Alarm::Ring>(node, &plain.at(i));
+        others.at(i).lazy.Bind<&LazyAlarm::lazy, &Alarm::Ring>(node, &others.at(i));
+    }
+    std::mt19937 random(1);
+    for (Tick now = 0; now < 20'000; now += 10)
+    {
+        Simulator::ScheduleWithContext(node->GetId(), TimeStep(now), [&, now] {
+            const std::size_t i = random() % 4;
+            const Tick deadline = random() % 5 == 0 ? NEVER : now + 5 * (random() % 16);
+            LazyTimer& lazy = others.at(i).lazy;
+            RDMA_EXPECT(lazy.GetDeadline() == plain.at(i).timer.GetDeadline(), "at " << now);
+            plain.at(i).timer.Set(deadline);
+            random() % 4 == 0 ? lazy.Set(deadline) : lazy.Postpone(deadline);
+        });
+    }
+    Simulator::Run();
+    RDMA_EXPECT(logs.front().size() > 100 && logs.back() == logs.front(), logs.back().size());
+}
 
 RDMA_TEST(TimersDueTogetherFireInTheOrderOfBinding)
 {

@@ -80,16 +80,6 @@ class alignas(64) Agenda : public EventImpl
     /// Sets what is asked now and then what to prefetch for the node.
     void SetHotSource(std::unique_ptr<HotSource> source);
 
-    /// Starts to fetch a slot's deadline, and its place among the others if it is likely to move.
-    void Prefetch(uint32_t slot, bool moves) const
-    {
-        PrefetchLine(&m_slots[slot]);
-        if (moves)
-        {
-            m_deadlines.Prefetch(slot);
-        }
-    }
-
     /// Lists what SetFromAfar() touches.
     void ListHotMemory(uint32_t slot, HotMemory& hot) const;
 

@@ -31,11 +31,15 @@ class NodeTimer
     template <auto Method, typename Owner>
     void Bind(const Ptr<Node>& node, Owner* owner)
     {
+        Bind(node, owner, [](void* self, Tick now) { (static_cast<Owner*>(self)->*Method)(now); });
+    }
+
+    /// Makes it call a function with the owner.
+    void Bind(const Ptr<Node>& node, void* owner, Agenda::Handler handler)
+    {
         Unbind();
         m_agenda = Agenda::Of(node);
-        m_slot = m_agenda->Acquire(
-            [](void* self, Tick now) { (static_cast<Owner*>(self)->*Method)(now); },
-            owner);
+        m_slot = m_agenda->Acquire(handler, owner);
     }
 
     /// Cancels the timer and lets go of the node.

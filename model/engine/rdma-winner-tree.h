@@ -4,7 +4,6 @@
 #ifndef RDMA_WINNER_TREE_H
 #define RDMA_WINNER_TREE_H
 
-#include "ns3/rdma-prefetch.h"
 #include "ns3/rdma-ticks.h"
 
 #include <algorithm>
@@ -64,15 +63,6 @@ class WinnerTree
     uint32_t GetLeastSlot() const
     {
         return m_nodes[1] & (m_leaves - 1);
-    }
-
-    /// Starts to fetch the lowest nodes above a slot, which few others share.
-    void Prefetch(uint32_t slot) const
-    {
-        for (uint32_t level = 0; level < 5; ++level)
-        {
-            PrefetchLine(&m_nodes[(m_leaves + slot) >> level]);
-        }
     }
 
     /// @return The memory that it takes.

@@ -15,7 +15,7 @@ JobRotations::JobRotations(JobControl& control, Arbiter& arbiter)
 void
 JobRotations::JobRotation::Describe()
 {
-    tag = JobTag::Of(*seats.front()->GetJob());
+    tag = JobTag::Of(*next->GetJob());
 }
 
 Arbiter::Rotation&
@@ -45,7 +45,7 @@ void
 JobRotations::Update(Arbiter::Rotation& rotation)
 {
     auto& job = static_cast<JobRotation&>(rotation);
-    m_contests[job.priority].Set(job, !job.seats.empty() && !m_control.IsBlocked(job.tag.job));
+    m_contests[job.priority].Set(job, job.next != nullptr && !m_control.IsBlocked(job.tag.job));
 }
 
 void

@@ -3,6 +3,8 @@
 
 #include "rdma-arbiter.h"
 
+#include <utility>
+
 namespace ns3::rdma
 {
 
@@ -10,8 +12,6 @@ Arbiter::Seat::Seat(Arbiter& arbiter, Sender& sender, uint8_t priority, const Jo
     : m_arbiter(arbiter),
       m_sender(sender),
       m_job(job),
-      m_home{this},
-      m_node(m_home.begin()),
       m_priority(priority)
 {
     if (job != nullptr && arbiter.m_grouping)
@@ -32,21 +32,29 @@ Arbiter::Seat::~Seat()
 void
 Arbiter::Seat::SetReady(bool ready, Tick now)
 {
-    if (ready == m_home.empty())
+    if (ready == (m_after != nullptr))
     {
         return;
     }
-    std::list<Seat*>& rotation =
-        m_group != nullptr ? m_group->seats : m_arbiter.m_rotations[m_priority].seats;
-    if (ready)
+    Seat*& next = (m_group != nullptr ? *m_group : m_arbiter.m_rotations[m_priority]).next;
+    const bool isAlone = ready ? next == nullptr : m_after == this;
+    if (isAlone)
     {
-        rotation.splice(rotation.end(), m_home, m_node);
+        next = m_before = m_after = ready ? this : nullptr;
+    }
+    else if (ready)
+    {
+        m_after = next;
+        m_before = std::exchange(next->m_before, this);
+        m_before->m_after = this;
     }
     else
     {
-        m_home.splice(m_home.end(), rotation, m_node);
+        next = next == this ? m_after : next;
+        m_before->m_after = m_after;
+        std::exchange(m_after, nullptr)->m_before = m_before;
     }
-    if (rotation.size() == (ready ? 1 : 0))
+    if (isAlone)
     {
         if (m_group != nullptr)
         {
@@ -87,7 +95,7 @@ void
 Arbiter::Announce(uint8_t priority, Tick now)
 {
     const bool ready =
-        !m_rotations[priority].seats.empty() || (m_grouping && m_grouping->IsReady(priority));
+        m_rotations[priority].next != nullptr || (m_grouping && m_grouping->IsReady(priority));
     if (!ready || now != NEVER)
     {
         m_port->SetSourceReady(priority, ready, now);
@@ -98,16 +106,13 @@ Frame
 Arbiter::Pull(uint8_t priority, Tick now)
 {
     Rotation& others = m_rotations[priority];
-    Rotation* group = m_grouping ? m_grouping->Select(priority, !others.seats.empty()) : nullptr;
+    Rotation* group = m_grouping ? m_grouping->Select(priority, others.next != nullptr) : nullptr;
     Rotation& chosen = group != nullptr ? *group : others;
     if (m_lookout != nullptr)
     {
         m_lookout->OnSend(chosen);
     }
-    std::list<Seat*>& rotation = chosen.seats;
-    Sender& next = rotation.front()->m_sender;
-    rotation.splice(rotation.end(), rotation, rotation.begin());
-    return next.Send(now);
+    return std::exchange(chosen.next, chosen.next->m_after)->m_sender.Send(now);
 }
 
 } // namespace ns3::rdma

@@ -8,7 +8,6 @@
 
 #include "ns3/rdma-port.h"
 
-#include <list>
 #include <memory>
 
 namespace ns3::rdma
@@ -41,7 +40,7 @@ class Arbiter : public FrameSource
     /// Senders that are ready, and take turns.
     struct Rotation
     {
-        std::list<Seat*> seats;
+        Seat* next{nullptr}; ///< Whose turn it is, in a circle of them all. Null if there is none.
     };
 
     /// Gives the senders of jobs rotations of their own, and chooses between those. When IsReady()
@@ -73,7 +72,7 @@ class Arbiter : public FrameSource
         virtual void OnReceive(const Port& port) = 0;
     };
 
-    /// A sender's place in a rotation. Its list node moves in and out, so nothing is allocated.
+    /// A sender's place in a rotation.
     class Seat
     {
       public:
@@ -104,8 +103,8 @@ class Arbiter : public FrameSource
         Sender& m_sender;
         const JobMeter* m_job;
         Rotation* m_group{nullptr};
-        std::list<Seat*> m_home;
-        std::list<Seat*>::iterator m_node;
+        Seat* m_before{nullptr};
+        Seat* m_after{nullptr}; ///< Null unless it is ready.
         uint8_t m_priority;
     };
 

@@ -52,19 +52,17 @@ NicCore::UsePriority(uint8_t used) const
 void
 NicCore::Add(const Ptr<QueuePairBase>& queuePair)
 {
-    const auto addShortcut = [this](uint32_t number, const Ptr<QueuePairBase>& open) {
-        m_shortcuts[number & (m_shortcuts.size() - 1)] = {number, PeekPointer(open)};
-    };
     m_queuePairs.emplace(queuePair->GetAddress().number, queuePair);
     if (m_queuePairs.size() <= m_shortcuts.size())
     {
-        addShortcut(queuePair->GetAddress().number, queuePair);
+        const uint32_t number = queuePair->GetAddress().number;
+        GetShortcut(number) = {number, PeekPointer(queuePair)};
         return;
     }
     m_shortcuts.assign(2 * m_shortcuts.size(), {});
     for (const auto& [number, open] : m_queuePairs)
     {
-        addShortcut(number, open);
+        GetShortcut(number) = {number, PeekPointer(open)};
     }
 }
 
@@ -185,7 +183,7 @@ NicCore::Remove(uint32_t number)
     }
     if (GetShortcut(number).number == number)
     {
-        m_shortcuts[number & (m_shortcuts.size() - 1)] = {};
+        GetShortcut(number) = {};
     }
     const bool isParked = m_parked.contains(number);
     m_queuePairs.erase(number);

@@ -179,7 +179,7 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     bool IsRetired(uint32_t number) const;
     void Add(const Ptr<QueuePairBase>& queuePair);
 
-    const Recent& GetShortcut(uint32_t number) const
+    Recent& GetShortcut(uint32_t number) const
     {
         return m_shortcuts[number & (m_shortcuts.size() - 1)];
     }
@@ -189,7 +189,7 @@ class NicCore : public ObjectBase, public PortOwner, public NicSettings
     bool m_crowded{false};
     Arbiter::Lookout* m_lookout{nullptr};
     /// Open queue pairs by the low bits of their numbers, whose place is known without a search.
-    std::vector<Recent> m_shortcuts = std::vector<Recent>(1);
+    mutable std::vector<Recent> m_shortcuts = std::vector<Recent>(1);
     boost::unordered_flat_map<uint32_t, Ptr<QueuePairBase>> m_queuePairs;
     boost::unordered_flat_map<uint32_t, QueuePair::Parked> m_parked;
     std::map<uint32_t, Reservation> m_reservations; ///< By one past their last number.

@@ -148,18 +148,18 @@ class QueuePair : public QueuePairBase
     uint16_t m_blockers{0}; ///< A bit for each of the NIC's programs.
 
     double m_rateLimit{std::numeric_limits<double>::infinity()};
-    Responder m_responder{*this};
     /// Made when there is something to send. On a crowded NIC it exists only from its turn at the
     /// port until it is idle.
     std::unique_ptr<Requester> m_requester;
+    uint32_t m_unansweredReads{0};
+    uint32_t m_answeredReads{0}; ///< Their completions wait for earlier requests.
+    Responder m_responder{*this};
+
+    // Only a packet that ends a message touches the rest.
 
     RingBuffer<Pending> m_requests;
     RingBuffer<Pending> m_responses; ///< To the peer's READs.
     uint32_t m_heldSends{0}; ///< Fetched, but awaiting m_turn, or behind a READ over the limit.
-    uint32_t m_unansweredReads{0};
-    uint32_t m_answeredReads{0}; ///< Their completions wait for earlier requests.
-
-    // No packet of a sound connection touches the rest.
     std::function<void()> m_resendHandler;
     uint64_t m_pathKey;
     std::optional<UdpPorts> m_udpPorts;

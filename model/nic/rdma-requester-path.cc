@@ -36,9 +36,9 @@ Requester::Requester(QueuePair& queuePair, const RestingRequester& rest)
              queuePair.m_priority,
              PeekPointer(queuePair.m_job))
 {
-    m_pacingTimer.Bind<&Requester::Update>(m_nic.node, this);
-    m_ackTimer.Bind<&Requester::OnAckTimeout>(m_nic.node, this);
-    m_rateTimer.Bind<&Requester::OnRateTimer>(m_nic.node, this);
+    m_pacingTimer.Bind<&Requester::m_pacingTimer, &Requester::Update>(m_nic.node, this);
+    m_ackTimer.Bind<&Requester::m_ackTimer, &Requester::OnAckTimeout>(m_nic.node, this);
+    m_rateTimer.Bind<&Requester::m_rateTimer, &Requester::OnRateTimer>(m_nic.node, this);
     if (queuePair.m_overNvLink != IsOnNvLink())
     {
         queuePair.m_overNvLink = IsOnNvLink();

@@ -219,7 +219,7 @@ Requester::Send(Tick now)
     }
     else if (frame.ackRequest && !m_ackTimer.IsPending())
     {
-        m_ackTimer.Set(now + m_timeout.Get(m_rtt, m_timeouts));
+        m_ackTimer.Postpone(now + m_timeout.Get(m_rtt, m_timeouts));
     }
 
     m_queuePair.Count(&TransportCounters::dataPackets);
@@ -297,9 +297,12 @@ Requester::Advance(uint64_t acked, Tick now)
         m_refusals = 0;
     }
     m_acked = acked;
-    m_queue.PopBefore(acked);
+    const bool endsMessage = m_queue.PopBefore(acked);
     m_queuePair.Count(&TransportCounters::ackedBytes, bytes);
-    m_queuePair.CompleteAcknowledged(m_queue.GetPopped(), now);
+    if (endsMessage || m_queuePair.m_answeredReads > 0)
+    {
+        m_queuePair.CompleteAcknowledged(m_queue.GetPopped(), now);
+    }
     return bytes;
 }
 
@@ -452,9 +455,10 @@ Requester::RestartAckTimer(Tick now)
     const Tick timeout = m_timeout.Get(m_rtt, m_timeouts);
     const bool awaitsResponse = m_acked == m_queue.GetEnd() && m_queuePair.m_unansweredReads > 0;
     const Tick dueSince = m_board != nullptr ? m_board->GetDueSince() : AwaitsAck() ? now : NEVER;
-    m_ackTimer.Set(dueSince != NEVER ? std::max(now, dueSince + timeout)
-                   : awaitsResponse  ? now + std::max(timeout, m_timeout.most)
-                                     : NEVER);
+    const Tick deadline = dueSince != NEVER ? std::max(now, dueSince + timeout)
+                          : awaitsResponse  ? now + std::max(timeout, m_timeout.most)
+                                            : NEVER;
+    m_acked < m_queue.GetEnd() ? m_ackTimer.Postpone(deadline) : m_ackTimer.Set(deadline);
 }
 
 void

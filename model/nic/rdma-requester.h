@@ -10,7 +10,7 @@
 #include "rdma-send-queue.h"
 
 #include "ns3/rdma-endpoint-program.h"
-#include "ns3/rdma-node-timer.h"
+#include "ns3/rdma-lazy-timer.h"
 #include "ns3/rdma-scoreboard.h"
 
 #include <optional>
@@ -159,9 +159,9 @@ class Requester : public Sender
     PortHome m_home;
     Arbiter::Claim m_claim;              ///< While anything is unacknowledged.
     std::optional<Arbiter::Seat> m_seat; ///< Empty once halted.
-    NodeTimer m_pacingTimer;
-    NodeTimer m_ackTimer;
-    NodeTimer m_rateTimer;
+    LazyTimer m_pacingTimer;
+    LazyTimer m_ackTimer;
+    LazyTimer m_rateTimer;
 };
 
 } // namespace ns3::rdma

@@ -25,10 +25,18 @@ uint64_t
 SendQueue::Push(const Message& message)
 {
     const uint64_t end = m_endPacket + wire::GetPacketCount(message.GetPayloadBytes(), m_mtu);
-    m_entries.Push({message, m_endPacket, end, m_endByte});
+    const Entry entry{message, m_endPacket, end, m_endByte};
+    if (m_size++ == 0)
+    {
+        m_first = entry;
+    }
+    else
+    {
+        m_later.Push(entry);
+    }
     m_endPacket = end;
     m_endByte += message.GetPayloadBytes();
-    return m_popped + m_entries.GetSize() - 1;
+    return m_popped + m_size - 1;
 }
 
 void
@@ -38,40 +46,47 @@ SendQueue::Recut(uint64_t packet, uint32_t mtu, const WireFormat& format)
     m_endPacket = packet;
     m_mtu = mtu;
     m_format = format;
-    const RingBuffer<Entry> entries = std::exchange(m_entries, {});
-    for (uint32_t i = 0; i < entries.GetSize(); ++i)
+    const Entry first = m_first;
+    const RingBuffer<Entry> later = std::exchange(m_later, {});
+    for (uint32_t i = 0, size = std::exchange(m_size, 0); i < size; ++i)
     {
-        Message rest = entries[i].message;
-        const uint64_t done = m_endByte - entries[i].firstByte;
+        const Entry& entry = i == 0 ? first : later[i - 1];
+        Message rest = entry.message;
+        const uint64_t done = m_endByte - entry.firstByte;
         rest.bytes -= done;
         m_firstIsRest = m_firstIsRest || done > 0;
         Push(rest);
     }
 }
 
-void
+bool
 SendQueue::PopBefore(uint64_t packet)
 {
-    while (!m_entries.IsEmpty() && m_entries.GetFront().endPacket <= packet)
+    const uint64_t before = m_popped;
+    while (m_size > 0 && m_first.endPacket <= packet)
     {
-        m_entries.Pop();
+        if (--m_size > 0)
+        {
+            m_first = m_later.Pop();
+        }
         ++m_popped;
         m_firstIsRest = false;
         m_cursor -= m_cursor > 0 ? 1 : 0;
     }
+    return m_popped > before;
 }
 
 const SendQueue::Entry&
 SendQueue::FindLater(uint64_t packet) const
 {
-    if (packet < m_entries[m_cursor].firstPacket || packet >= m_entries[m_cursor].endPacket)
+    if (packet < m_later[m_cursor].firstPacket || packet >= m_later[m_cursor].endPacket)
     {
-        const auto indices = boost::irange(m_entries.GetSize());
+        const auto indices = boost::irange(m_later.GetSize());
         m_cursor = *std::partition_point(indices.begin(), indices.end(), [&](uint32_t i) {
-            return m_entries[i].endPacket <= packet;
+            return m_later[i].endPacket <= packet;
         });
     }
-    return m_entries[m_cursor];
+    return m_later[m_cursor];
 }
 
 void
@@ -80,7 +95,7 @@ SendQueue::Describe(uint64_t packet, uint32_t ackEvery, Frame& frame) const
     const Entry& entry = Find(packet);
     const Message& message = entry.message;
     const uint64_t index = packet - entry.firstPacket;
-    const bool first = index == 0 && !(m_firstIsRest && &entry == &m_entries.GetFront());
+    const bool first = index == 0 && !(m_firstIsRest && &entry == &m_first);
     const bool last = packet + 1 == entry.endPacket;
     const bool hasImmediate = last && message.hasImmediate;
     frame.operation = message.operation;

@@ -49,8 +49,8 @@ class SendQueue
     /// Appends a message. @return Its number, from 0.
     uint64_t Push(const Message& message);
 
-    /// Removes the messages whose packets all come before `packet`.
-    void PopBefore(uint64_t packet);
+    /// Removes the messages whose packets all come before `packet`. @return Whether any did.
+    bool PopBefore(uint64_t packet);
 
     /// Cuts what is left from `packet` on, which is in the first message or the end, into packets
     /// of another size.
@@ -70,7 +70,7 @@ class SendQueue
     /// @return One past the last packet of a message; 0 if it was removed.
     uint64_t GetEndOf(uint64_t message) const
     {
-        return message < m_popped ? 0 : m_entries[message - m_popped].endPacket;
+        return message < m_popped ? 0 : Get(message - m_popped).endPacket;
     }
 
     uint32_t GetMtu() const
@@ -113,24 +113,30 @@ class SendQueue
         uint64_t firstByte;
     };
 
+    const Entry& Get(uint32_t place) const
+    {
+        return place == 0 ? m_first : m_later[place - 1];
+    }
+
     const Entry& Find(uint64_t packet) const
     {
-        NS_ASSERT_MSG(!m_entries.IsEmpty() && packet >= m_entries.GetFront().firstPacket &&
-                          packet < m_endPacket,
+        NS_ASSERT_MSG(m_size > 0 && packet >= m_first.firstPacket && packet < m_endPacket,
                       "Packet " << packet << " is not queued");
-        return packet < m_entries.GetFront().endPacket ? m_entries.GetFront() : FindLater(packet);
+        return packet < m_first.endPacket ? m_first : FindLater(packet);
     }
 
     const Entry& FindLater(uint64_t packet) const;
 
     uint32_t m_mtu;
     WireFormat m_format;
-    mutable uint32_t m_cursor{0}; ///< The last entry found: the next search mostly ends there.
-    bool m_firstIsRest{false};    ///< The first message began in packets of another size.
-    RingBuffer<Entry> m_entries;
+    mutable uint32_t m_cursor{0}; ///< The last of m_later found: the next search mostly ends there.
+    uint32_t m_size{0};
+    bool m_firstIsRest{false}; ///< The first message began in packets of another size.
     uint64_t m_endPacket;
     uint64_t m_endByte;
     uint64_t m_popped;
+    Entry m_first{}; ///< Most packets are of this one, which is best had without a pointer.
+    RingBuffer<Entry> m_later;
 };
 
 } // namespace ns3::rdma

@@ -45,10 +45,10 @@ Prefetcher::ListSwitch(HotMemory& hot, uint32_t turns)
 {
     const Switch& device = *m_switch;
     hot.AddRange(&device, &device.m_counters);
-    // The balancer's class, and the first members of its subclass.
-    const auto* balancer = reinterpret_cast<const char*>(PeekPointer(device.m_balancer));
-    hot.Add(*balancer);
-    hot.AddRange(balancer + sizeof(LoadBalancer), balancer + sizeof(Ecmp));
+    const LoadBalancer* balancer = PeekPointer(device.m_balancer);
+    hot.AddRange(balancer, reinterpret_cast<const char*>(balancer) + sizeof(void*));
+    hot.AddRange(FindDerivedPart(balancer),
+                 FindDerivedPart(balancer) + sizeof(Ecmp) - sizeof(LoadBalancer));
     hot.Add(*device.m_policy);
     hot.Add(*device.m_marker);
     std::size_t busyPorts = 0;
@@ -65,6 +65,10 @@ Prefetcher::ListSwitch(HotMemory& hot, uint32_t turns)
         return;
     }
     hot.AddItems(device.m_ports);
+    if (const Ptr<QueueTally>& tally = device.m_ports.front()->m_queueTally)
+    {
+        hot.AddItems(tally->GetBins());
+    }
     const RoutingTable& routes = *device.m_routes;
     hot.AddRange(&routes, &routes.m_routing);
     if (constexpr std::size_t MOST = 4096; routes.m_entries.size() + routes.m_sets.size() <= MOST)
@@ -89,14 +93,8 @@ Prefetcher::ListNic(HotMemory& hot, uint32_t turns)
             arbiter->m_lookout = nic.m_lookout;
             if (ListPort(arbiter->GetPort(), place++, hot, turns))
             {
-                const std::list<Arbiter::Seat*>& seats =
-                    arbiter->m_rotations[DEFAULT_PRIORITY].seats;
                 hot.AddRange(arbiter.get(), &arbiter->m_rotations);
-                hot.Add(seats);
-                if (!seats.empty())
-                {
-                    hot.Add(seats.front());
-                }
+                hot.Add(arbiter->m_rotations[DEFAULT_PRIORITY]);
             }
         }
     }
@@ -182,13 +180,11 @@ Prefetcher::ListQueuePair(const QueuePairBase& base, HotMemory& hot)
     {
         return;
     }
-    hot.AddRange(&reliable->m_peer, &reliable->m_resendHandler);
+    hot.AddRange(&reliable->m_peer, &reliable->m_requests);
     if (const Requester* requester = reliable->m_requester.get())
     {
         hot.Add(*requester);
         hot.Add(*requester->m_control);
-        ListIfShort(requester->m_queue.m_entries, hot);
-        ListIfShort(reliable->m_requests, hot);
     }
 }
 

@@ -19,8 +19,9 @@ class ScheduledCollective;
 
 /**
  * @ingroup gpu-rdma
- * Knows which members of ports, switches, NICs and ranks each frame touches, so that the engine can
- * fetch them ahead and those classes need know nothing of it. A list that is wrong costs only time.
+ * Knows which members of ports, switches, NICs and ranks each frame touches. It lists them for the
+ * engine to fetch before a node's turn, and on a NIC with many queue pairs fetches them packet by
+ * packet. A wrong guess costs only time.
  */
 class Prefetcher : public HotSource, private Arbiter::Lookout
 {
@@ -57,13 +58,20 @@ class Prefetcher : public HotSource, private Arbiter::Lookout
     void FetchRequester(const Port& port, uint32_t place) const;
     void FetchForAnswer(const Port& port, uint32_t place) const;
     static void FetchForSending(const Sender& sender);
-    static void FetchPartsOf(const Requester& requester);
+    static void FetchControl(const Requester& requester);
 
     // What lies above the NIC is in rdma-rank-prefetch.cc.
     void ListRank(HotMemory& hot, uint32_t turns);
     static void ListMessages(const QueuePairBase& base, HotMemory& hot);
     static void ListCourier(const Courier& courier, HotMemory& hot);
     static void ListCollective(const ScheduledCollective& collective, HotMemory& hot);
+
+    /// @return Where the members of an object's subclass begin.
+    template <typename Base>
+    static const char* FindDerivedPart(const Base* object)
+    {
+        return reinterpret_cast<const char*>(object) + sizeof(Base);
+    }
 
     template <typename T>
     static void ListIfShort(const RingBuffer<T>& buffer, HotMemory& hot)

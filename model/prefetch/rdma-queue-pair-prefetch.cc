@@ -21,17 +21,10 @@ constexpr uint32_t QUEUE_PAIR_LEAD = 5;
 constexpr uint32_t REQUESTER_LEAD = 3;
 constexpr uint32_t LAST_LEAD = 1;
 
-/// Of a QueuePairBase, and of what QueuePair adds, every packet touches about so much.
+/// Of a QueuePairBase, and of what QueuePair adds, a packet touches about so much.
 constexpr std::size_t BASE_BYTES = 128;
-constexpr std::size_t RELIABLE_BYTES = 224;
-
-/// @return Where the members of an object's subclass begin.
-template <typename Base>
-const char*
-FindDerivedPart(const Base* object)
-{
-    return reinterpret_cast<const char*>(object) + sizeof(Base);
-}
+constexpr std::size_t ANSWER_BYTES = 48;
+constexpr std::size_t DATA_BYTES = 136;
 
 } // namespace
 
@@ -53,7 +46,8 @@ Prefetcher::FetchQueuePair(const Port& port, uint32_t place) const
                                         : nullptr)
     {
         PrefetchBytes<BASE_BYTES>(base);
-        PrefetchBytes<RELIABLE_BYTES>(FindDerivedPart(base));
+        port.m_inbound[place].frame.IsData() ? PrefetchBytes<DATA_BYTES>(FindDerivedPart(base))
+                                             : PrefetchBytes<ANSWER_BYTES>(FindDerivedPart(base));
     }
 }
 
@@ -85,8 +79,7 @@ Prefetcher::FetchForAnswer(const Port& port, uint32_t place) const
 {
     if (const Requester* requester = FindAnswered(port, place))
     {
-        PrefetchLine(requester->m_queuePair.m_requests.m_front);
-        FetchPartsOf(*requester);
+        FetchControl(*requester);
     }
 }
 
@@ -98,30 +91,17 @@ Prefetcher::FetchForSending(const Sender& sender)
         const auto& requester = static_cast<const Requester&>(sender);
         PrefetchBytes<BASE_BYTES>(&requester.m_queuePair);
         PrefetchLine(&requester.m_queuePair.m_rateLimit);
-        FetchPartsOf(requester);
+        FetchControl(requester);
     }
 }
 
 void
-Prefetcher::FetchPartsOf(const Requester& requester)
+Prefetcher::FetchControl(const Requester& requester)
 {
-    // One that has halted has no timers.
-    if (!requester.m_ackTimer.IsBound())
-    {
-        return;
-    }
     constexpr std::size_t CONTROL_BYTES = 96;
     constexpr std::size_t ALGORITHM_BYTES = 168;
     PrefetchBytes<CONTROL_BYTES>(requester.m_control);
     PrefetchBytes<ALGORITHM_BYTES>(FindDerivedPart(requester.m_control));
-    if (!requester.m_queue.m_entries.IsEmpty())
-    {
-        PrefetchObject(requester.m_queue.m_entries.GetFront());
-    }
-    const Agenda& agenda = *requester.m_ackTimer.m_agenda;
-    agenda.Prefetch(requester.m_ackTimer.m_slot, true);
-    agenda.Prefetch(requester.m_pacingTimer.m_slot, false);
-    agenda.Prefetch(requester.m_rateTimer.m_slot, false);
 }
 
 void
@@ -136,14 +116,10 @@ Prefetcher::OnReceive(const Port& port)
 void
 Prefetcher::OnSend(const Arbiter::Rotation& rotation)
 {
-    if (constexpr std::size_t STEPS = 4; rotation.seats.size() > STEPS)
-    {
-        auto seat = rotation.seats.begin();
-        FetchForSending((*++seat)->m_sender);
-        PrefetchBytes<sizeof(Requester)>(&(*++seat)->m_sender);
-        PrefetchLine(*++seat);
-        PrefetchLine(&*++seat);
-    }
+    const Arbiter::Seat& second = *rotation.next->m_after;
+    FetchForSending(second.m_sender);
+    PrefetchBytes<sizeof(Requester)>(&second.m_after->m_sender);
+    PrefetchObject(*second.m_after->m_after);
 }
 
 // The steps that packets before this turn would have taken.
@@ -158,18 +134,19 @@ Prefetcher::Scout()
                 (this->*step)(arbiter->GetPort(), place);
             }
         };
-        const std::list<Arbiter::Seat*>& seats = arbiter->m_rotations[DEFAULT_PRIORITY].seats;
+        const Arbiter::Seat* next = arbiter->m_rotations[DEFAULT_PRIORITY].next;
         catchUp(&Prefetcher::FetchNumber, NUMBER_LEAD);
         catchUp(&Prefetcher::FetchQueuePair, QUEUE_PAIR_LEAD);
-        if (seats.size() > 1)
+        if (next != nullptr)
         {
-            PrefetchBytes<sizeof(Requester)>(&seats.front()->m_sender);
-            PrefetchBytes<sizeof(Requester)>(&(*std::next(seats.begin()))->m_sender);
+            PrefetchBytes<sizeof(Requester)>(&next->m_sender);
+            PrefetchBytes<sizeof(Requester)>(&next->m_after->m_sender);
+            PrefetchObject(*next->m_after->m_after);
         }
         catchUp(&Prefetcher::FetchRequester, REQUESTER_LEAD);
-        if (!seats.empty())
+        if (next != nullptr)
         {
-            FetchForSending(seats.front()->m_sender);
+            FetchForSending(next->m_sender);
         }
         catchUp(&Prefetcher::FetchForAnswer, LAST_LEAD);
     }

@@ -61,6 +61,11 @@ Prefetcher::ListMessages(const QueuePairBase& base, HotMemory& hot)
     hot.Add(base);
     hot.Add(*base.m_completions);
     ListIfShort(base.m_sends, hot);
+    if (const auto* reliable = dynamic_cast<const QueuePair*>(&base))
+    {
+        hot.AddRange(&reliable->m_requests, &reliable->m_resendHandler);
+        ListIfShort(reliable->m_requests, hot);
+    }
     if (const auto* waiting = base.m_reporting.m_waiting.get())
     {
         hot.Add(*waiting);

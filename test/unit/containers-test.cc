@@ -143,6 +143,7 @@ TEST(RecentMap, AgreesWithAMap)
         }
         ASSERT_EQ(RecentMap(recent).FindLeastKey(),
                   plain.empty() ? std::nullopt : std::optional(plain.begin()->first));
+        ASSERT_EQ(recent.FindLeastKey(), RecentMap(recent).FindLeastKey());
     }
 }
 
