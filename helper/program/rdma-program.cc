@@ -81,6 +81,8 @@ RunProgram(int argc, const char* const* argv)
     }
     catch (const SetupError& error)
     {
+        // mpirun sends SIGTERM to the others once one process has ended with this status.
+        CatchInterrupts();
         if (Processes::GetOwn() == 0)
         {
             Report("error", error.what());
