@@ -278,12 +278,12 @@ RdmaHelper::MakeNvSwitch()
 void
 RdmaHelper::Install(const Ptr<Node>& node, const Ptr<Object>& device) const
 {
-    if (const Outline& outline = Outline::Of(node);
-        outline.GetLike<Nic>() || outline.GetLike<Switch>())
+    Outline& outline = Outline::Of(node);
+    if (outline.GetLike<Nic>() || outline.GetLike<Switch>())
     {
         throw SetupError("node ", node->GetId(), " is already a host or a switch");
     }
-    node->AggregateObject(device);
+    outline.Install(device);
     if (m_routing.IsTypeIdSet() && !DynamicCast<NvSwitch>(device))
     {
         ChooseRouting(node, m_routing);

@@ -12,6 +12,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_map.hpp>
 #include <deque>
 #include <numeric>
 
@@ -128,11 +129,11 @@ class Rehearsal : public Messenger::Stage
     FluidFabric& m_fabric;
     FluidNetwork& m_network;
     TracedCallback<const Transfer&> m_noTrace;
-    std::map<uint32_t, Host> m_hosts; ///< By node.
-    std::vector<Player> m_players;    ///< By place.
+    boost::unordered_map<uint32_t, Host> m_hosts; ///< By node.
+    std::vector<Player> m_players;                ///< By place.
     std::deque<Route> m_routes;
     boost::unordered_flat_map<uint64_t, Route*> m_routeOfKey;
-    std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Way> m_ways;
+    boost::unordered_map<std::tuple<uint32_t, uint32_t, uint32_t>, Way> m_ways;
     std::deque<Line> m_lines;
     std::map<std::pair<uint32_t, uint32_t>, Line*> m_circuits; ///< By number, and island or rail.
     std::vector<Line*> m_lineOfFluid;

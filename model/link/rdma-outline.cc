@@ -39,6 +39,7 @@ void
 Outline::DoDispose()
 {
     m_sample = nullptr;
+    m_like = nullptr;
     m_routeFinder = nullptr;
     Object::DoDispose();
 }
@@ -50,8 +51,16 @@ Outline::BuildInOneProcess(const Ptr<Object>& sample, PortOwner* owner)
     if (m_process != Processes::GetOwn())
     {
         m_sample = sample;
+        m_like = PeekPointer(sample);
         m_owner = owner;
     }
+}
+
+void
+Outline::Install(const Ptr<Object>& device)
+{
+    AggregateObject(device);
+    m_like = PeekPointer(device);
 }
 
 void

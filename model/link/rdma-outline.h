@@ -43,6 +43,9 @@ class Outline : public Object
     /// @param owner What the sample's ports would belong to.
     void BuildInOneProcess(const Ptr<Object>& sample, PortOwner* owner);
 
+    /// Aggregates a Nic or a Switch to the node, where GetLike() then need not search for it.
+    void Install(const Ptr<Object>& device);
+
     /// For a node that is not built here.
     void SetRouteFinder(RouteFinder finder);
 
@@ -71,7 +74,7 @@ class Outline : public Object
     template <typename Device>
     Ptr<Device> GetLike() const
     {
-        return m_sample ? DynamicCast<Device>(m_sample) : GetObject<Device>();
+        return m_like != nullptr ? Ptr<Device>(dynamic_cast<Device*>(m_like)) : GetObject<Device>();
     }
 
     /// @return The same as the owner of its ports, for any code. It is null until it has a link.
@@ -133,6 +136,7 @@ class Outline : public Object
 
     uint32_t m_id;
     uint32_t m_process;
+    Object* m_like{nullptr};
     PortOwner* m_owner{nullptr};
     Ends m_ends;
     Ends m_nvLinkEnds;
