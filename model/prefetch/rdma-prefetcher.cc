@@ -52,8 +52,12 @@ Prefetcher::ListSwitch(HotMemory& hot, uint32_t turns)
     hot.Add(*device.m_policy);
     hot.Add(*device.m_marker);
     std::size_t busyPorts = 0;
+    uint64_t frames = 0;
+    m_seen.resize(device.m_ports.size());
     for (const Ptr<Port>& port : device.m_ports)
     {
+        frames +=
+            static_cast<uint32_t>(port->m_counters.sentFrames - m_seen[port->GetIndex()].sent);
         if (ListPort(*port, port->GetIndex(), hot, turns))
         {
             hot.Add(device.m_buffer.m_queues[DEFAULT_PRIORITY][port->GetIndex()]);
@@ -65,7 +69,9 @@ Prefetcher::ListSwitch(HotMemory& hot, uint32_t turns)
         return;
     }
     hot.AddItems(device.m_ports);
-    if (const Ptr<QueueTally>& tally = device.m_ports.front()->m_queueTally)
+    // With fewer frames in a turn than bins, most of those would be fetched in vain.
+    if (const Ptr<QueueTally>& tally = device.m_ports.front()->m_queueTally;
+        tally && frames > uint64_t{turns} * tally->GetBins().size())
     {
         hot.AddItems(tally->GetBins());
     }
