@@ -7,6 +7,7 @@
 
 #include "ns3/rdma-outline.h"
 #include "ns3/rdma-processes.h"
+#include "ns3/rdma-topology-helpers.h"
 
 #include <cstdlib>
 #include <fstream>

@@ -315,29 +315,29 @@ GetNetworkTicks(const WirePlan& plan,
 
 std::vector<Route>
 ListRoutes(const Fabric& fabric,
-           const Outline& sender,
-           const Outline& receiver,
+           const Outline& from,
+           const Outline& to,
            bool byNvLink,
            const FabricInfo& info)
 {
     const bool allAlike = !byNvLink && fabric.IsUniform() && info.shortestPaths;
-    const Nic& nic = *sender.GetLike<Nic>();
+    const Nic& nic = *from.GetLike<Nic>();
     std::vector<uint32_t> firstPorts;
-    if (sender.IsBuilt())
+    if (from.IsBuilt())
     {
-        const PortSet ports = byNvLink ? nic.GetPortChooser().FindWay(receiver.GetId()).ports
-                                       : nic.GetRoutes().Lookup(receiver.GetId());
+        const PortSet ports = byNvLink ? nic.GetPortChooser().FindWay(to.GetId()).ports
+                                       : nic.GetRoutes().Lookup(to.GetId());
         firstPorts.assign(ports.begin(), ports.end());
     }
     else
     {
-        firstPorts = sender.FindRoutes(receiver.GetId());
+        firstPorts = from.FindRoutes(to.GetId());
     }
     std::vector<Route> routes;
     for (const uint32_t index : firstPorts)
     {
-        const LinkEnd& first = *(byNvLink ? sender.GetNvLinkEnds() : sender.GetEnds())[index];
-        for (Route& route : FindRoutes(first, receiver, allAlike))
+        const LinkEnd& first = *(byNvLink ? from.GetNvLinkEnds() : from.GetEnds())[index];
+        for (Route& route : FindRoutes(first, to, allAlike))
         {
             // The one that stands for all may be sound where others are not.
             route.lossy = route.lossy || (allAlike && fabric.GetWatch().HasHadFault());
